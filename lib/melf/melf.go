@@ -1,0 +1,21 @@
+// Package melf holds the numbers that set MELF apart from plain ELF. melf(5) gives their meaning.
+package melf
+
+import "debug/elf"
+
+// OSABI marks a MELF file in e_ident[EI_OSABI].
+const OSABI elf.OSABI = 0x4d
+
+// Values of e_ident[EI_ABIVERSION].
+const (
+	ABIStatic  = 1 // objects and static executables
+	ABIDynamic = 3 // shared objects and startup-dynamic executables
+)
+
+// The segments that fix a program's memory.
+const (
+	// ProgStack gives the size of the stack in p_memsz.
+	ProgStack elf.ProgType = 0x6d630001
+	// ProgHeap gives the heap's initial size in p_memsz and its limit in p_paddr.
+	ProgHeap elf.ProgType = 0x6d630002
+)

@@ -1,0 +1,124 @@
+// Package output replaces files safely: the old file stays whole until the new one is complete,
+// and a failure or a signal leaves nothing behind.
+package output
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// File is an output being written. It takes the place of the old file at Commit.
+type File struct {
+	*os.File
+	// Stream reports that the output is a device, a pipe or standard output, which takes only Write, in order.
+	Stream bool
+
+	path string
+	temp string // the name of the new file, if it has one yet
+	done bool
+}
+
+// Create starts a new file at path, or on standard output if path is "-". perm is subject to the umask.
+// The caller must end with Commit or Abort; Abort after Commit does nothing, so it can be deferred.
+func Create(path string, perm fs.FileMode) (*File, error) {
+	if path == "-" {
+		return &File{File: os.Stdout, Stream: true, path: "standard output", done: true}, nil
+	}
+	f := &File{path: path}
+	var err error
+	if info, statErr := os.Stat(path); statErr == nil && !info.Mode().IsRegular() {
+		f.Stream = true
+		f.File, err = os.OpenFile(path, os.O_WRONLY, 0)
+	} else if f.File, err = createUnnamed(filepath.Dir(path), perm); err != nil {
+		// Not every file system has unnamed files.
+		f.temp = tempName(path)
+		removeOnSignal(f.temp)
+		f.File, err = os.OpenFile(f.temp, os.O_RDWR|os.O_CREATE|os.O_EXCL, perm)
+	}
+	if err != nil {
+		return nil, f.Fault(err)
+	}
+	return f, nil
+}
+
+func tempName(path string) string {
+	return filepath.Join(filepath.Dir(path), ".mc-"+strconv.FormatUint(rand.Uint64(), 36))
+}
+
+// Fault words an error from writing the file so that it names the output, not the temporary file.
+func (f *File) Fault(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return fmt.Errorf("cannot write %s: %w", f.path, err)
+}
+
+// Reserve allocates size bytes, so that a full disk shows at once and writes in any order are fast.
+func (f *File) Reserve(size int64) error {
+	if f.Stream || size == 0 {
+		return nil
+	}
+	if err := reserve(f.File, size); err != nil {
+		return f.Fault(err)
+	}
+	return nil
+}
+
+// Commit puts the new file in the place of the old one.
+func (f *File) Commit() error {
+	if f.done {
+		return nil
+	}
+	defer f.Abort()
+	var err error
+	if !f.Stream && f.temp == "" {
+		if giveName(f.File, f.path) != nil { // most often because there is an old file
+			f.temp = tempName(f.path)
+			err = giveName(f.File, f.temp)
+		}
+	}
+	if err == nil {
+		err = f.Close()
+	}
+	if err == nil && f.temp != "" {
+		err = os.Rename(f.temp, f.path)
+	}
+	if err != nil {
+		return f.Fault(err)
+	}
+	f.done = true
+	return nil
+}
+
+// Abort drops the new file.
+func (f *File) Abort() {
+	if f.done {
+		return
+	}
+	f.done = true
+	_ = f.Close() // the contents are not wanted
+	if f.temp != "" {
+		_ = os.Remove(f.temp)
+	}
+}
+
+// Write replaces the file at path with data.
+func Write(path string, data []byte, perm fs.FileMode) error {
+	f, err := Create(path, perm)
+	if err != nil {
+		return err
+	}
+	defer f.Abort()
+	if err := f.Reserve(int64(len(data))); err != nil {
+		return err
+	}
+	if _, err := f.Write(data); err != nil {
+		return f.Fault(err)
+	}
+	return f.Commit()
+}

@@ -1,0 +1,15 @@
+//go:build !linux
+
+package output
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+func createUnnamed(string, fs.FileMode) (*os.File, error) { return nil, errors.ErrUnsupported }
+
+func giveName(*os.File, string) error { return errors.ErrUnsupported }
+
+func reserve(f *os.File, size int64) error { return f.Truncate(size) }

@@ -1,0 +1,75 @@
+// Package respfile expands @file arguments as the GNU tools do.
+package respfile
+
+import (
+	"fmt"
+	"os"
+	"strings"
+)
+
+// MaxDepth is how deeply response files may name further response files.
+const MaxDepth = 64
+
+// maxFiles stops a few files that name each other many times over from expanding without end.
+const maxFiles = 100_000
+
+// Expand replaces each @file by the words in that file. An argument whose file cannot be read stays as it is.
+func Expand(args []string) ([]string, error) {
+	var words []string
+	files := 0
+	var expand func(args []string, depth int) error
+	expand = func(args []string, depth int) error {
+		for _, arg := range args {
+			if len(arg) < 2 || arg[0] != '@' {
+				words = append(words, arg)
+				continue
+			}
+			text, err := os.ReadFile(arg[1:])
+			if err != nil {
+				words = append(words, arg)
+				continue
+			}
+			if files++; depth == MaxDepth || files > maxFiles {
+				return fmt.Errorf("%s: response files nest too deeply; does one name itself?", arg[1:])
+			}
+			if err := expand(Split(string(text)), depth+1); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err := expand(args, 0)
+	return words, err
+}
+
+// Split cuts text into words at white space. Quotes may start mid-word, and a backslash escapes the next character.
+func Split(text string) []string {
+	text = strings.TrimPrefix(text, "\ufeff")
+	var (
+		words  []string
+		word   []byte
+		inWord bool
+		quote  byte
+	)
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\' && i+1 < len(text):
+			i++
+			word, inWord = append(word, text[i]), true
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '\''):
+			quote, inWord = c, true
+		case quote == 0 && (c == ' ' || c >= '\t' && c <= '\r'):
+			if inWord {
+				words, word, inWord = append(words, string(word)), word[:0], false
+			}
+		default:
+			word, inWord = append(word, c), true
+		}
+	}
+	if inWord {
+		words = append(words, string(word))
+	}
+	return words
+}

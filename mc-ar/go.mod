@@ -1,0 +1,7 @@
+module mc/mc-ar
+
+go 1.26.0
+
+require mc/lib v0.0.0
+
+replace mc/lib => ../lib
