@@ -24,7 +24,7 @@ pages:
 
 # The chain builds its own start files and runtime archive.
 runtime: tools
--include lib/runtime/runtime.mk
+-include lib/runtime/runtime.mk $(wildcard mk/*.mk)
 
 test: all
 	$(GO) test -count=1 $(PACKAGES)
