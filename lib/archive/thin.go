@@ -1,0 +1,59 @@
+package archive
+
+import (
+	"fmt"
+	"sync"
+
+	"mc/lib/mem"
+)
+
+// Loader reads the files that the members of thin archives stand for, and keeps them open.
+// The zero Loader is ready, and several goroutines may share it.
+type Loader struct {
+	mu     sync.Mutex
+	nested map[string]*Archive
+}
+
+// Load returns a member of the thin archive at archivePath with its Data and Size filled in.
+// One that lives inside a regular archive comes back as that archive's member, under its own name.
+func (l *Loader) Load(archivePath string, m Member) (Member, error) {
+	path := MemberPath(archivePath, m.Name)
+	if m.Origin == 0 {
+		file, err := mem.Open(path)
+		m.Data, m.Size = file.Data, uint64(len(file.Data))
+		return m, err
+	}
+	a, err := l.open(path)
+	if err != nil {
+		return m, err
+	}
+	inner, err := a.MemberAt(m.Origin)
+	if err != nil {
+		return m, fmt.Errorf("%s: %w", path, err)
+	}
+	return inner, nil
+}
+
+func (l *Loader) open(path string) (*Archive, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if a := l.nested[path]; a != nil {
+		return a, nil
+	}
+	file, err := mem.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	a, err := Parse(file.Data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if a.Thin {
+		return nil, fmt.Errorf("%s: a thin archive cannot hold the contents of another's member", path)
+	}
+	if l.nested == nil {
+		l.nested = map[string]*Archive{}
+	}
+	l.nested[path] = a
+	return a, nil
+}
