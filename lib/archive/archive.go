@@ -47,12 +47,15 @@ type Member struct {
 	Offset uint64 // of its header
 	Size   uint64
 	Data   []byte // nil in a thin archive; see Loader
+	// DataOffset is where Data starts in the archive.
+	DataOffset uint64
 	// Origin is not zero if a thin archive's member lives inside a regular archive.
 	// Name is then that archive's path, and Origin the offset of the member's header there.
 	Origin uint64
 
-	header *[HeaderSize]byte
-	next   uint64
+	header  *[HeaderSize]byte
+	next    uint64
+	special bool // an index or the long names
 }
 
 // Is reports whether data starts as an archive does.
@@ -71,11 +74,11 @@ func Parse(data []byte) (*Archive, error) {
 		switch {
 		case err != nil:
 			return nil, err
+		case !m.special:
+			return a, nil
 		case m.Name == longNamesName:
 			a.longNames, a.first = m.Data, m.next
 			return a, nil // it follows the index, so the next page can stay untouched
-		case !isIndexName(m.Name):
-			return a, nil
 		case !a.HasIndex: // Microsoft's tools add a second one
 			if a.index, err = parseIndex(m.Name, m.Data); err != nil {
 				return nil, err
@@ -103,7 +106,7 @@ func (a *Archive) Members() ([]Member, error) {
 		if err != nil {
 			return members, err
 		}
-		if !isSpecial(m.Name) {
+		if !m.special {
 			members = append(members, m)
 		}
 		offset = m.next
@@ -132,11 +135,12 @@ func (a *Archive) read(offset uint64) (Member, error) {
 	start := offset + HeaderSize
 	m := Member{Offset: offset, Size: size, header: header, next: start}
 	field := strings.TrimRight(mem.String(header[:16]), " ")
-	if !a.Thin || isSpecial(field) {
+	m.special = isSpecial(field)
+	if !a.Thin || m.special {
 		if size > end-start {
 			return Member{}, fmt.Errorf("the archive ends before the member at offset %d does", offset)
 		}
-		m.Data = a.data[start : start+size : start+size]
+		m.Data, m.DataOffset = a.data[start:start+size:start+size], start
 		m.next += size + size&1
 	}
 	if !a.readName(&m, field) {
@@ -149,7 +153,7 @@ func (a *Archive) read(offset uint64) (Member, error) {
 // or BSD's "#1/length", which puts the name ahead of the contents.
 func (a *Archive) readName(m *Member, field string) bool {
 	switch {
-	case isSpecial(field):
+	case m.special:
 		m.Name = field
 	case strings.HasPrefix(field, "/"):
 		// GNU ar can leave the slash of a 15-byte name behind in a thin archive's field.
@@ -173,6 +177,8 @@ func (a *Archive) readName(m *Member, field string) bool {
 			return false
 		}
 		m.Name, m.Data, m.Size = mem.CString(m.Data[:length], 0), m.Data[length:], m.Size-length
+		m.DataOffset += length
+		m.special = isIndexName(m.Name)
 	default:
 		m.Name = strings.TrimSuffix(field, "/")
 	}
