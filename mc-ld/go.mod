@@ -4,4 +4,6 @@ go 1.26.0
 
 require mc/lib v0.0.0
 
+require github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
+
 replace mc/lib => ../lib

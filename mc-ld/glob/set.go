@@ -1,0 +1,157 @@
+package glob
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Set matches a name against many patterns at once. It is safe for concurrent use.
+//
+// The patterns hang in a radix tree by the literal text that they start with, so a name meets only those that
+// agree with its own start: a few, however many there are.
+type Set struct {
+	nodes   []node // the root first; the children of a node are adjacent
+	keys    []byte // the first byte of each node's label
+	entries []entry
+}
+
+type node struct {
+	label                string
+	children, childEnd   int32
+	entries, entriesStop int32 // the patterns whose literal start ends here, by rising index
+}
+
+type entry struct {
+	start, rest string // the literal start, and what the shape needs of the remainder
+	index       int32
+	shape       shape
+}
+
+// shape is what follows a pattern's literal start.
+type shape uint8
+
+const (
+	nothing shape = iota
+	starThenText
+	general
+)
+
+func literalLength(pattern string) int {
+	for i := range len(pattern) {
+		if c := pattern[i]; c == '*' || c == '?' || c == '[' || c == '\\' {
+			return i
+		}
+	}
+	return len(pattern)
+}
+
+// NewSet returns the set of the given patterns.
+func NewSet(patterns []string) *Set {
+	s := &Set{entries: make([]entry, len(patterns))}
+	for i, pattern := range patterns {
+		n := literalLength(pattern)
+		e := entry{start: pattern[:n], rest: pattern[n:], index: int32(i), shape: general}
+		if e.rest == "" {
+			e.shape = nothing
+		} else if e.rest[0] == '*' && literalLength(e.rest[1:]) == len(e.rest)-1 {
+			e.shape, e.rest = starThenText, e.rest[1:]
+		}
+		s.entries[i] = e
+	}
+	slices.SortFunc(s.entries, func(a, b entry) int {
+		return cmp.Or(strings.Compare(a.start, b.start), int(a.index-b.index))
+	})
+	s.nodes = make([]node, 1, 1+len(patterns)*3/2)
+	s.keys = make([]byte, 1, cap(s.nodes))
+	if len(patterns) > 0 {
+		s.build(0, 0, 0, int32(len(patterns)))
+	}
+	return s
+}
+
+// build fills in a node for the entries from lo to hi, which share their first depth bytes.
+func (s *Set) build(at int32, depth int, lo, hi int32) {
+	first, last := s.entries[lo].start, s.entries[hi-1].start
+	end := depth
+	for end < len(first) && first[end] == last[end] {
+		end++
+	}
+	n := node{label: first[depth:end], entries: lo, children: int32(len(s.nodes))}
+	for lo < hi && len(s.entries[lo].start) == end {
+		lo++
+	}
+	n.entriesStop = lo
+	for i := lo; i < hi; i++ {
+		if key := s.entries[i].start[end]; i == lo || key != s.keys[len(s.keys)-1] {
+			s.nodes, s.keys = append(s.nodes, node{entries: i}), append(s.keys, key)
+		}
+	}
+	n.childEnd = int32(len(s.nodes))
+	s.nodes[at] = n
+	for child := n.children; child < n.childEnd; child++ {
+		stop := hi
+		if child+1 < n.childEnd {
+			stop = s.nodes[child+1].entries
+		}
+		s.build(child, end, s.nodes[child].entries, stop)
+	}
+}
+
+// Bits is a set of pattern indexes.
+type Bits []uint64
+
+// NewBits returns an empty set with room for n indexes.
+func NewBits(n int) Bits { return make(Bits, n/64+1) }
+
+// Add puts an index into the set.
+func (b Bits) Add(i int) { b[i>>6] |= 1 << (i & 63) }
+
+// Has reports whether the index is in the set.
+func (b Bits) Has(i int) bool { return b[i>>6]>>(i&63)&1 != 0 }
+
+// First returns the lowest index of a pattern that matches the name.
+func (s *Set) First(name string) (index int, ok bool) { return s.Next(name, 0, nil) }
+
+// Next is First among the patterns whose index is at least from and, unless allowed is nil, in allowed.
+func (s *Set) Next(name string, from int, allowed Bits) (index int, ok bool) {
+	best := int32(math.MaxInt32)
+	for n := &s.nodes[0]; n != nil; {
+		if len(name) < len(n.label) {
+			break
+		}
+		// Labels are a few bytes long, too short to repay a call.
+		for i := range len(n.label) {
+			if name[i] != n.label[i] {
+				return int(best), best != math.MaxInt32
+			}
+		}
+		name = name[len(n.label):]
+		for i := n.entries; i < n.entriesStop; i++ {
+			e := &s.entries[i]
+			if e.index >= best {
+				break
+			}
+			if e.shape == nothing && name != "" || int(e.index) < from || allowed != nil && !allowed.Has(int(e.index)) {
+				continue
+			}
+			if e.rest == "" || e.shape == starThenText && strings.HasSuffix(name, e.rest) || e.shape == general && Match(e.rest, name) {
+				best = e.index
+			}
+		}
+		n = s.child(n, name)
+	}
+	return int(best), best != math.MaxInt32
+}
+
+func (s *Set) child(n *node, name string) *node {
+	if name != "" {
+		for i, key := range s.keys[n.children:n.childEnd] {
+			if key == name[0] {
+				return &s.nodes[int(n.children)+i]
+			}
+		}
+	}
+	return nil
+}
