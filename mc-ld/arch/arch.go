@@ -34,6 +34,8 @@ type Arch struct {
 	PLT          PLT
 	// ThreadPointer returns the address in the TLS segment's terms that the thread pointer has.
 	ThreadPointer func(tls *elf.Prog64) uint64
+	// Thunk chooses the thunk for a branch that cannot reach. It is nil where no relocation has a Branch.
+	Thunk func(Route) *Thunk
 }
 
 // PLT writes the procedure linkage table. .got.plt starts with three reserved words, then has one slot for each entry.
@@ -42,6 +44,10 @@ type PLT struct {
 	WriteHeader           func(b []byte, plt, gotPLT uint64)
 	// WriteEntry writes an entry, and returns what its slot holds until the loader binds it.
 	WriteEntry func(b []byte, e PLTEntry) (lazy uint64)
+	// The mapping symbols of the header, and the one that covers all entries, where the architecture has them.
+	HeaderMarks []Mark
+	EntryMark   string
+	Thumb       bool // the entries are Thumb code, so their addresses are odd
 }
 
 // PLTEntry is one entry of .plt, or of .iplt, which has no header and is never bound lazily.
@@ -102,6 +108,8 @@ type Reloc struct {
 	// The value, taken as signed, must lie in [Min, Max]. It is not checked when both are zero.
 	// On a 32-bit architecture it is first wrapped to 32 bits and sign-extended.
 	Min, Max int64
+	// Fits, which only comes with Put, replaces that check for a field whose values are not a range.
+	Fits func(value int64) bool
 	// Put stores the value at the start of b. If it is nil, the value is a little-endian number of Size bytes.
 	Put func(b []byte, value uint64)
 	// Addend reads a REL addend at the start of b. If it is nil, that is a signed little-endian number of Size bytes.
@@ -150,4 +158,5 @@ type Options struct {
 	PACPLT     bool
 	Target1Rel bool
 	Target2    string
+	Core       Core
 }

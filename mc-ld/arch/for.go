@@ -14,6 +14,10 @@ func For(id target.Arch, opts Options) *Arch {
 		a = newAMD64(opts)
 	case target.I386:
 		a = newI386(opts)
+	case target.AArch64:
+		a = newARM64(opts)
+	case target.ARM:
+		a = newARM(opts)
 	}
 	a.ID, a.Formats = id, formats[id]
 	return a

@@ -11,6 +11,26 @@ var le = binary.LittleEndian
 // number describes a relocation whose place is a plain number of size bytes.
 func number(of Operand, from Origin, size uint8) Reloc { return Reloc{Of: of, From: from, Size: size} }
 
+// field describes a relocation whose place is part of a 32-bit instruction.
+func field(of Operand, from Origin, put func([]byte, uint64)) Reloc {
+	return Reloc{Of: of, From: from, Size: 4, Put: put}
+}
+
+func (r Reloc) of(of Operand, from Origin) Reloc {
+	r.Of, r.From = of, from
+	return r
+}
+
+func (r Reloc) reads(addend func([]byte) int64) Reloc {
+	r.Addend = addend
+	return r
+}
+
+func (r Reloc) aligned(bytes uint8) Reloc {
+	r.Align = bytes - 1
+	return r
+}
+
 // signed limits the value to a signed number of the given bits.
 func (r Reloc) signed(bits uint) Reloc {
 	r.Min, r.Max = -1<<(bits-1), 1<<(bits-1)-1
