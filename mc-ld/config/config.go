@@ -4,6 +4,7 @@ package config
 
 import (
 	"io"
+	"strings"
 
 	"mc/lib/target"
 )
@@ -281,3 +282,13 @@ type Config struct {
 
 // PIC reports whether the output must work at any address.
 func (c *Config) PIC() bool { return c.Kind == PIE || c.Kind == Shared }
+
+// InSysroot expands a leading "=" or "$SYSROOT" in a path.
+func (c *Config) InSysroot(path string) string {
+	for _, prefix := range []string{"=", "$SYSROOT"} {
+		if rest, ok := strings.CutPrefix(path, prefix); ok {
+			return c.Sysroot + rest
+		}
+	}
+	return path
+}

@@ -4,7 +4,7 @@ import "slices"
 
 // ignoredOptions ask for what the linker does anyway, tune another linker's insides, or only add or drop a warning.
 var ignoredOptions = []Option{
-	{Names: names{"-plugin", "-plugin-opt", "-fuse-ld", "-flto-partition"}, Value: "VALUE", Help: "For compiler plugins and drivers"},
+	{Names: names{"-plugin-opt", "-fuse-ld", "-flto-partition"}, Value: "VALUE", Help: "For compiler plugins and drivers"},
 	{Names: names{"-flto"}, Value: "[VALUE]"},
 	{Names: names{"-fno-lto"}},
 	{Names: names{"-O"}, Value: "LEVEL", Help: "Tuning for other linkers"},

@@ -56,6 +56,7 @@ type Command struct {
 	NoStdlib    bool
 	DefaultDirs []string // -Y
 	JustSymbols []string // files
+	Plugin      string
 	NoConfig    bool
 	Root        string // --sys-root
 

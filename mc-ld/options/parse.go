@@ -11,7 +11,7 @@ import (
 // Parse reads a command line without the program's name. Response files must have been expanded.
 func Parse(args []string) (*Command, error) {
 	c := &Command{Config: config.Config{ErrorLimit: 20, SpareDynamicTags: 5}}
-	c.Inputs = make([]config.Input, 0, len(args)+spareInputs)
+	c.Inputs = make([]config.Input, 0, len(args))
 	for len(args) > 0 {
 		arg := args[0]
 		args = args[1:]
@@ -37,9 +37,6 @@ func Parse(args []string) (*Command, error) {
 	}
 	return c, nil
 }
-
-// spareInputs leaves room for what the driver adds.
-const spareInputs = 16
 
 // match is the option that an argument spells.
 type match struct {

@@ -57,6 +57,8 @@ var linkerOptions = []Option{
 		toggle: func(c *Command, _ bool) { c.Threads = 1 }},
 	{Names: names{"--thread-count"}, Value: "COUNT", Help: "The same as --threads=COUNT",
 		parse: func(c *Command, v string) error { return setCount(&c.Threads, v, 1) }},
+	{Names: names{"-plugin"}, Value: "FILE", Help: "Name the compiler's plugin, for a linker that takes over objects of IR",
+		text: func(c *Command, v string) { c.Plugin = v }},
 	{Names: names{"--time", "--stats"}, Help: "Print the time that each phase took",
 		do: func(c *Command) { c.Time = true }},
 	{Names: names{"-v"}, Help: "Describe the output; as GNU ld or with no inputs, print the version",
