@@ -105,8 +105,13 @@ type Bits []uint64
 // NewBits returns an empty set with room for n indexes.
 func NewBits(n int) Bits { return make(Bits, n/64+1) }
 
-// Add puts an index into the set.
-func (b Bits) Add(i int) { b[i>>6] |= 1 << (i & 63) }
+// Set puts an index into the set, or takes it out.
+func (b Bits) Set(i int, present bool) {
+	b[i>>6] &^= 1 << (i & 63)
+	if present {
+		b[i>>6] |= 1 << (i & 63)
+	}
+}
 
 // Has reports whether the index is in the set.
 func (b Bits) Has(i int) bool { return b[i>>6]>>(i&63)&1 != 0 }
@@ -154,4 +159,33 @@ func (s *Set) child(n *node, name string) *node {
 		}
 	}
 	return nil
+}
+
+// Overlaps calls found for each pattern that may share a name with a later, marked one.
+// It judges by their literal starts, so it may find too many, but never too few.
+func (s *Set) Overlaps(marked func(index int) bool, found func(index int)) {
+	// above is the last marked wildcard on the way to the node; the result is the last marked pattern at or under it.
+	var visit func(n *node, above int32) int32
+	visit = func(n *node, above int32) int32 {
+		entries := s.entries[n.entries:n.entriesStop]
+		here, below := int32(-1), int32(-1)
+		for _, e := range entries {
+			if marked(int(e.index)) {
+				here = e.index
+				if e.shape != nothing {
+					above = max(above, e.index)
+				}
+			}
+		}
+		for child := n.children; child < n.childEnd; child++ {
+			below = max(below, visit(&s.nodes[child], above))
+		}
+		for _, e := range entries {
+			if e.index < max(above, here) || e.shape != nothing && e.index < below {
+				found(int(e.index))
+			}
+		}
+		return max(here, below)
+	}
+	visit(&s.nodes[0], -1)
 }

@@ -20,8 +20,8 @@ type Rule uint32
 // Section is what layout knows of an input section, or of one that the linker makes. There may be millions.
 type Section struct {
 	Size  uint64 // may change between Place and Assign, and between one Assign and the next
-	Addr  uint64 // set by Assign; in an output section that is not allocated, and under -r, the offset in it
-	Out   uint32 // set by Place: the ID of its Output, or 0 if the section is dead or discarded
+	Addr  uint64 // set by Assign: its Output's Addr, which is 0 under -r and mostly where not allocated, plus its offset there
+	Out   uint32 // set by Place: the ID of its Output, or of a neighbour if that is dropped as empty; 0 if it is dead or discarded
 	Rule  Rule
 	Type  elf.SectionType
 	Flags elf.SectionFlag // with SHF_GROUP only under -r, where such a section gets an Output to itself
