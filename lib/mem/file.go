@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,9 +15,12 @@ type File struct {
 	mapped bool
 }
 
-// Files below mapThreshold are read instead of mapped: that is faster, and a link of very many small objects
-// stays under the kernel's cap on mappings.
-const mapThreshold = 32 << 10
+const (
+	mapThreshold = 32 << 10 // smaller files are faster to read than to map
+	maxMappings  = 40_000   // the kernel allows about 65,000
+)
+
+var mappings atomic.Int32
 
 // Open returns the contents of the file at path. It uses bare system calls, which spares each file the
 // os package's attempt to register it with the poller.
@@ -36,14 +40,15 @@ func Open(path string) (File, error) {
 	var file File
 	switch {
 	case err != nil:
-	case stat.Size < mapThreshold:
-		file.Data = make([]byte, stat.Size)
-		var n int
-		n, err = unix.Read(fd, file.Data)
-		file.Data = file.Data[:max(n, 0)]
+	case stat.Size >= mapThreshold && mappings.Load() < maxMappings:
+		if file.Data, err = unix.Mmap(fd, 0, int(stat.Size), unix.PROT_READ, unix.MAP_PRIVATE); err == nil {
+			mappings.Add(1)
+			file.mapped = true
+			break
+		}
+		fallthrough // not every file system can map
 	default:
-		file.Data, err = unix.Mmap(fd, 0, int(stat.Size), unix.PROT_READ, unix.MAP_PRIVATE)
-		file.mapped = true
+		file.Data, err = readAll(fd, make([]byte, stat.Size))
 	}
 	if err != nil {
 		return File{}, &fs.PathError{Op: "read", Path: path, Err: err}
@@ -51,9 +56,21 @@ func Open(path string) (File, error) {
 	return file, nil
 }
 
+func readAll(fd int, data []byte) ([]byte, error) {
+	for filled := 0; filled < len(data); {
+		n, err := unix.Read(fd, data[filled:])
+		if n <= 0 {
+			return data[:filled], err
+		}
+		filled += n
+	}
+	return data, nil
+}
+
 // Close releases the contents. Nothing read in place from them may be used afterwards.
 func (f File) Close() {
 	if f.mapped {
+		mappings.Add(-1)
 		_ = unix.Munmap(f.Data) // fails only for memory that is not a mapping
 	}
 }

@@ -20,6 +20,9 @@ func For(n int, body func(i int)) {
 // ForWorker is For with the number of the calling worker, which is below Workers, for state that each worker owns.
 // Indexes are handed out in rising order.
 func ForWorker(n int, body func(worker, i int)) {
+	if n > 2 { // a pair of tasks would not gain from more cores
+		defer clock.run()()
+	}
 	var next atomic.Int64
 	Run(min(n, Workers()), func(worker int) {
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
