@@ -1,0 +1,95 @@
+package link
+
+import (
+	"crypto/md5"
+	"crypto/rand"
+	"crypto/sha1"
+	"crypto/sha256"
+	"debug/elf"
+	"encoding/binary"
+	"io"
+
+	"github.com/zeebo/xxh3"
+)
+
+// buildID computes .note.gnu.build-id as a tree: each job is hashed while it is in the cache, and then their digests.
+type buildID struct {
+	offset  int64 // of the ID in the file
+	size    int
+	sum     func(data []byte) digest // nil if the ID does not depend on the contents
+	digests []byte
+}
+
+type digest [sha256.Size]byte
+
+const noteHeaderSize = 16
+
+// buildIDStyle returns the size of a style's IDs, and its hash.
+func buildIDStyle(style string) (int, func([]byte) digest) {
+	switch style {
+	case "md5":
+		return md5.Size, func(data []byte) (d digest) { *(*[md5.Size]byte)(d[:]) = md5.Sum(data); return d }
+	case "sha1":
+		return sha1.Size, func(data []byte) (d digest) { *(*[sha1.Size]byte)(d[:]) = sha1.Sum(data); return d }
+	case "sha256":
+		return sha256.Size, func(data []byte) digest { return sha256.Sum256(data) }
+	case "fast":
+		return sha1.Size, func(data []byte) (d digest) { // as long as GNU ld's default, which packaging tools expect
+			*(*[16]byte)(d[:]) = xxh3.Hash128(data).Bytes()
+			binary.LittleEndian.PutUint64(d[16:], xxh3.Hash(d[:16]))
+			return d
+		}
+	}
+	return 0, nil
+}
+
+func (l *linker) sizeBuildID() {
+	const kind = 3 // NT_GNU_BUILD_ID
+	size, _ := buildIDStyle(l.cfg.BuildID.Style)
+	id := make([]byte, size)
+	switch l.cfg.BuildID.Style {
+	case "":
+		return
+	case "hex":
+		id = l.cfg.BuildID.Bytes
+	case "uuid":
+		id = make([]byte, 16)
+		_, _ = rand.Read(id) // never fails
+		id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
+	}
+	l.fillWith(l.made.buildID, note("GNU", kind, id))
+}
+
+func (l *linker) newBuildID() *buildID {
+	id, sec := &buildID{}, &l.secs[l.made.buildID]
+	if sec.Out != 0 && l.layout.ByID[sec.Out].Type != elf.SHT_NOBITS {
+		id.size, id.sum = buildIDStyle(l.cfg.BuildID.Style)
+		id.offset = int64(l.sections[l.shndx[sec.Out]].Off + sec.Addr - l.baseOf(l.layout.ByID[sec.Out]) + noteHeaderSize)
+	}
+	return id
+}
+
+const jobDigestSize = len(digest{}) + 8
+
+// reserve returns room for the digests of n more jobs.
+func (id *buildID) reserve(n int) []byte {
+	start := len(id.digests)
+	id.digests = append(id.digests, make([]byte, n*jobDigestSize)...)
+	return id.digests[start:]
+}
+
+func (id *buildID) hash(digests []byte, i int, offset uint64, data []byte) {
+	if id.sum != nil {
+		d := id.sum(data)
+		copy(binary.LittleEndian.AppendUint64(digests[i*jobDigestSize:i*jobDigestSize], offset)[8:jobDigestSize], d[:])
+	}
+}
+
+func (id *buildID) write(to io.WriterAt) error {
+	if id.sum == nil {
+		return nil
+	}
+	d := id.sum(id.digests)
+	_, err := to.WriteAt(d[:id.size], id.offset)
+	return err
+}

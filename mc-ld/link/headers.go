@@ -1,0 +1,232 @@
+package link
+
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+
+	"mc/lib/melf"
+	"mc/mc-ld/config"
+	"mc/mc-ld/layout"
+)
+
+// fileLayout is the plan of the output file.
+type fileLayout struct {
+	sections []*fileSection // by section index; sections[0] is the null section
+	shndx    []uint32       // by the ID of an output section
+	symtab   symbolTable
+	xindex   []byte // .symtab_shndx, if there are too many sections to do without
+	header   elf.Header64
+	chunks   []chunk
+	late     []chunk // written after all the others, which fill them in
+	fileSize uint64
+
+	shortcuts shortcuts
+	twins     twins
+}
+
+// fileSection is a section of the output file.
+type fileSection struct {
+	elf.Section64
+	name string
+	// chunks returns what writes the section at an offset in the file.
+	chunks func(offset uint64) []chunk
+	placed bool   // the layout has given it its offset
+	symbol uint32 // the index of its section symbol, where relocations are written out
+}
+
+// bytesAt returns the chunks of a section whose contents are known.
+func bytesAt(data []byte) func(uint64) []chunk {
+	return func(offset uint64) (chunks []chunk) {
+		for part := range slices.Chunk(data, jobSize) {
+			chunks = append(chunks, chunk{offset, uint64(len(part)), func(_ *worker, out []byte) { copy(out, part) }})
+			offset += uint64(len(part))
+		}
+		return chunks
+	}
+}
+
+func (l *linker) addSection(name string, h elf.Section64, chunks func(uint64) []chunk) uint32 {
+	l.sections = append(l.sections, &fileSection{Section64: h, name: name, chunks: chunks})
+	return uint32(len(l.sections) - 1)
+}
+
+// planFile numbers the sections, sizes the symbol table, and gives everything its offset in the file.
+func (l *linker) planFile() {
+	l.chooseShortcuts()
+	l.addSection("", elf.Section64{}, nil)
+	groups := l.addGroups()
+	l.shndx = make([]uint32, len(l.layout.ByID))
+	relocs := map[uint32]uint32{}
+	for i, out := range l.layout.Outputs {
+		l.shndx[out.ID] = l.addSection(out.Name, elf.Section64{
+			Type: uint32(out.Type), Flags: uint64(out.Flags), Addr: out.Addr, Off: out.Offset, Size: out.Size, Addralign: out.Align,
+		}, func(offset uint64) []chunk { return l.outputChunks(out, offset) })
+		l.sections[l.shndx[out.ID]].placed = out.Flags&elf.SHF_ALLOC != 0 && !l.relocatable()
+		if l.writesRelocs() {
+			l.sections[l.shndx[out.ID]].symbol = uint32(1 + i)
+			relocs[out.ID] = l.addRelocSection(out)
+		}
+	}
+	for _, out := range l.layout.Outputs {
+		l.describeOutput(out, l.sections[l.shndx[out.ID]])
+	}
+	l.adoptOrphanedSymbols()
+	if l.hasSymtab() {
+		l.addSymtab()
+	}
+	l.finishGroups(groups, relocs)
+	l.compressDebugSections()
+	var names stringTable
+	names.add(".shstrtab")
+	for _, s := range l.sections {
+		s.Name = names.add(s.name)
+	}
+	namesIndex := l.addSection(".shstrtab", elf.Section64{Name: 1, Type: uint32(elf.SHT_STRTAB), Size: uint64(len(names.data)), Addralign: 1}, bytesAt(names.data))
+	l.assignOffsets()
+	l.planHeaders(namesIndex)
+}
+
+// describeOutput sets the fields of a section header that come from the section's members.
+func (l *linker) describeOutput(out *layout.Output, h *fileSection) {
+	if len(out.Members) == 0 {
+		return
+	}
+	first := out.Members[0]
+	h.Entsize = l.entsize(first)
+	const mergeFlags = elf.SHF_MERGE | elf.SHF_STRINGS
+	merge := l.secs[first].Flags & mergeFlags
+	for i := 1; i < len(out.Members) && (h.Entsize != 0 || merge != 0); i++ {
+		if id := out.Members[i]; l.entsize(id) != h.Entsize || l.secs[id].Flags&mergeFlags != merge {
+			h.Entsize, merge = 0, 0
+		}
+	}
+	if len(out.Data) > 0 {
+		merge = 0
+	}
+	h.Flags = h.Flags&^uint64(mergeFlags) | uint64(merge)
+	if to := l.linkedTo(first); to != 0 {
+		h.Link = l.shndx[l.secs[to].Out]
+	}
+	for _, id := range out.Members[:min(len(out.Members), maxMadeSections)] {
+		if id >= l.own.endSec {
+			continue
+		}
+		made := &l.made.all[id]
+		h.Link, h.Info = cmp.Or(l.shndx[l.secs[made.link].Out], h.Link), cmp.Or(made.info, h.Info)
+		if id == l.made.relPLT && l.has(l.made.gotPLT) {
+			h.Info, h.Flags = l.shndx[l.secs[l.made.gotPLT].Out], h.Flags|uint64(elf.SHF_INFO_LINK)
+		}
+	}
+	if h.Link == 0 {
+		h.Flags &^= uint64(elf.SHF_LINK_ORDER)
+	}
+}
+
+// adoptOrphanedSymbols lets the symbols of an output section that was dropped as empty belong to its nearest neighbour.
+func (l *linker) adoptOrphanedSymbols() {
+	for id, dropped := range l.layout.ByID {
+		if id == 0 || dropped == nil || l.shndx[id] != 0 {
+			continue
+		}
+		for _, out := range l.layout.Outputs {
+			if out.Flags&elf.SHF_ALLOC != 0 && out.Flags&elf.SHF_TLS == dropped.Flags&elf.SHF_TLS && (out.Addr <= dropped.Addr || l.shndx[id] == 0) {
+				l.shndx[id] = l.shndx[out.ID]
+			}
+		}
+	}
+}
+
+func (l *linker) addSymtab() {
+	l.planSymtab()
+	t, size := &l.symtab, uint64(l.enc.SymbolSize())
+	index := uint32(len(l.sections))
+	for _, s := range l.sections {
+		if kind := elf.SectionType(s.Type); kind == elf.SHT_GROUP || (kind == elf.SHT_RELA || kind == elf.SHT_REL) && s.Link == 0 {
+			s.Link = index
+		}
+	}
+	l.addSection(".symtab", elf.Section64{
+		Type: uint32(elf.SHT_SYMTAB), Size: uint64(t.count) * size, Link: index + 1, Info: t.locals, Addralign: l.word(), Entsize: size,
+	}, func(offset uint64) []chunk { return l.symtabChunks(offset, l.sections[index+1].Off) })
+	l.addSection(".strtab", elf.Section64{Type: uint32(elf.SHT_STRTAB), Size: t.nameSize, Addralign: 1}, nil)
+	if index >= uint32(elf.SHN_LORESERVE) {
+		l.xindex = make([]byte, 4*t.count)
+		l.addSection(".symtab_shndx", elf.Section64{
+			Type: uint32(elf.SHT_SYMTAB_SHNDX), Size: uint64(len(l.xindex)), Link: index, Addralign: 4, Entsize: 4,
+		}, func(offset uint64) []chunk {
+			l.late = bytesAt(l.xindex)(offset)
+			return nil
+		})
+	}
+}
+
+// assignOffsets places the sections that are not loaded, and lists the chunks of all.
+func (l *linker) assignOffsets() {
+	end := max(l.layout.FileEnd, uint64(l.enc.HeaderSize()+len(l.layout.Segments)*l.enc.SegmentSize()))
+	if l.relocatable() {
+		end = uint64(l.enc.HeaderSize())
+	}
+	for _, s := range l.sections[1:] {
+		if s.placed {
+			continue
+		}
+		if s.Off = alignUp(end, min(max(s.Addralign, 1), l.arch.MaxPageSize)); elf.SectionType(s.Type) != elf.SHT_NOBITS {
+			end = s.Off + s.Size
+		}
+	}
+	l.header.Shoff = alignUp(end, l.word())
+	l.fileSize = l.header.Shoff + uint64(len(l.sections)*l.enc.SectionSize())
+	if !l.arch.Is64 && l.fileSize >= 1<<32 {
+		l.log.errorf("the output would take %d bytes, more than a 32-bit ELF file can", l.fileSize)
+	}
+	for _, s := range l.sections {
+		if s.chunks != nil && elf.SectionType(s.Type) != elf.SHT_NOBITS {
+			l.chunks = append(l.chunks, s.chunks(s.Off)...)
+		}
+	}
+}
+
+func (l *linker) planHeaders(namesIndex uint32) {
+	h, segments := &l.header, l.layout.Segments
+	h.Type, h.Machine, h.Flags = uint16(l.fileType()), uint16(l.archID.Machine()), l.flags
+	if h.Ident[elf.EI_OSABI], h.Ident[elf.EI_ABIVERSION] = l.abi(); l.relocatable() {
+		segments = nil
+	} else {
+		h.Entry, h.Phoff, h.Phnum = l.entryAddress(), uint64(l.enc.HeaderSize()), uint16(len(segments))
+	}
+	if h.Shnum, h.Shstrndx = uint16(len(l.sections)), uint16(namesIndex); len(l.sections) >= int(elf.SHN_LORESERVE) {
+		h.Shnum, h.Shstrndx = 0, uint16(elf.SHN_XINDEX)
+		l.sections[0].Size, l.sections[0].Link = uint64(len(l.sections)), namesIndex
+	}
+	l.chunks = append(l.chunks, chunk{0, uint64(l.enc.HeaderSize() + len(segments)*l.enc.SegmentSize()), func(_ *worker, out []byte) {
+		l.enc.PutHeader(out, *h)
+		for i := range segments {
+			l.enc.PutSegment(out[l.enc.HeaderSize()+i*l.enc.SegmentSize():], &segments[i])
+		}
+	}}, chunk{h.Shoff, l.fileSize - h.Shoff, func(_ *worker, out []byte) {
+		for i, s := range l.sections {
+			l.enc.PutSection(out[i*l.enc.SectionSize():], &s.Section64)
+		}
+	}})
+}
+
+func (l *linker) fileType() elf.Type {
+	return [...]elf.Type{config.Executable: elf.ET_EXEC, config.PIE: elf.ET_DYN, config.Shared: elf.ET_DYN, config.Relocatable: elf.ET_REL}[l.cfg.Kind]
+}
+
+// abi returns the OS ABI and its version. An output that may use GNU extensions says so, as its inputs do.
+func (l *linker) abi() (osABI, version byte) {
+	switch {
+	case l.cfg.MELF != nil && l.dynamic:
+		return byte(melf.OSABI), melf.ABIDynamic
+	case l.cfg.MELF != nil:
+		return byte(melf.OSABI), melf.ABIStatic
+	}
+	for _, f := range l.files {
+		if abi := f.elf.Header.Ident[elf.EI_OSABI]; f.shared == nil && elf.OSABI(abi) == elf.ELFOSABI_LINUX {
+			return abi, 0
+		}
+	}
+	return 0, 0
+}

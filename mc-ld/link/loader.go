@@ -1,0 +1,208 @@
+package link
+
+import (
+	"debug/elf"
+)
+
+// This file writes the relocations that the loader applies. .rela.dyn has the relative ones first, which the loader
+// takes in a tight loop; then those with symbols, grouped so that it looks each up once; and last those that call
+// ifunc resolvers, which may rely on the rest.
+
+// loaderTables holds the counts that size them.
+type loaderTables struct {
+	relativeCount int      // in .rela.dyn
+	packed        []uint64 // .relr.dyn
+}
+
+// placeOf returns the address that a relocation patches.
+func (l *linker) placeOf(id secID, r *elf.Rela64) uint64 {
+	if l.inputs[id].kind == frames {
+		offset, _ := l.frameOffset(id, r.Off)
+		return l.addr(id) + offset
+	}
+	return l.addr(id) + r.Off
+}
+
+// packs reports whether a relative relocation goes into .relr.dyn, which holds only aligned places.
+func (l *linker) packs(id secID, r *elf.Rela64) bool {
+	return l.cfg.PackRelative && 1<<l.secs[id].Align >= l.word() && r.Off%l.word() == 0 && l.inputs[id].kind == copied
+}
+
+// dropDeadSites forgets the relocations of code that was folded away after it had been scanned.
+func (l *linker) dropDeadSites() {
+	isLive := func(id secID, index uint32) bool {
+		if in := &l.inputs[id]; in.kind == frames {
+			_, live := l.frameOffset(id, in.rels[index].Off)
+			return live
+		}
+		return l.secs[id].Live
+	}
+	runs := l.relatives[:0]
+	for _, run := range l.relatives {
+		if run.indexes = keepIf(run.indexes, func(i uint32) bool { return isLive(run.sec, i) }); len(run.indexes) > 0 {
+			runs = append(runs, run)
+		}
+	}
+	l.relatives = runs
+	l.symbolic = keepIf(l.symbolic, func(s loaderSite) bool { return isLive(s.sec, s.index) })
+}
+
+func keepIf[T any](items []T, keep func(T) bool) []T {
+	kept := items[:0]
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func (l *linker) sizeLoaderRelocs() {
+	others, packed := len(l.symbolic)+len(l.copies)+len(l.iplt), 0
+	for _, run := range l.relatives {
+		l.relativeCount += len(run.indexes)
+		for i := 0; l.cfg.PackRelative && i < len(run.indexes); i++ {
+			if l.packs(run.sec, &l.inputs[run.sec].rels[run.indexes[i]]) {
+				l.relativeCount, packed = l.relativeCount-1, packed+1
+			}
+		}
+	}
+	l.eachGOTWord(func(_ uint32, _ uint64, typ uint32, _ symID) {
+		switch {
+		case typ == 0:
+		case typ != l.arch.Dynamic.Relative:
+			others++
+		case l.cfg.PackRelative:
+			packed++
+		default:
+			l.relativeCount++
+		}
+	})
+	table, size := l.made.relDyn, uint64(l.enc.RelocSize(l.arch.Rela))
+	if !l.dynamic {
+		table = l.made.relIPLT // the C library's start-up code applies these
+	}
+	l.fill(table, uint64(l.relativeCount+others)*size, l.writeLoaderRelocs)
+	l.fill(l.made.relPLT, uint64(len(l.plt))*size, l.writePLTRelocs)
+	l.fill(l.made.relr, uint64(min(packed, 1))*l.word(), l.writePacked)
+	for _, id := range []secID{table, l.made.relPLT, l.made.relr, l.made.got, l.made.gotPLT, l.made.plt, l.made.iplt, l.made.igotPLT} {
+		if sec := &l.secs[id]; sec.Size > 0 && !sec.Live && (id != l.made.gotPLT || len(l.plt) > 0 || l.usesGOT) {
+			l.log.errorf("the script discards %s, which the program needs", l.sectionName(id))
+		}
+	}
+}
+
+func (l *linker) writeLoaderRelocs(out []byte) {
+	dyn, size := &l.arch.Dynamic, l.enc.RelocSize(l.arch.Rela)
+	put := func(r elf.Rela64) {
+		l.enc.PutReloc(out, &r, l.arch.Rela)
+		out = out[size:]
+	}
+	sortByKey(l.relatives, func(run relativeRun) uint64 { return l.placeOf(run.sec, &l.inputs[run.sec].rels[run.indexes[0]]) })
+	for _, run := range l.relatives {
+		in := &l.inputs[run.sec]
+		for _, i := range run.indexes {
+			if r := &in.rels[i]; !l.packs(run.sec, r) {
+				to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend)
+				put(elf.Rela64{Off: l.placeOf(run.sec, r), Info: uint64(dyn.Relative), Addend: int64(to.addr) + r.Addend})
+			}
+		}
+	}
+	others := make([]elf.Rela64, 0, len(out)/size)
+	add := func(place uint64, typ uint32, id symID, addend uint64) {
+		others = append(others, elf.Rela64{Off: place, Info: elf.R_INFO(l.details[id].dynsym, typ), Addend: int64(addend)})
+	}
+	l.eachGOTWord(func(slot uint32, value uint64, typ uint32, id symID) {
+		if typ != 0 && typ != dyn.Relative {
+			add(l.gotAddress(slot), typ, id, value)
+		} else if typ != 0 && !l.cfg.PackRelative {
+			put(elf.Rela64{Off: l.gotAddress(slot), Info: uint64(typ), Addend: int64(value)})
+		}
+	})
+	for _, site := range l.symbolic {
+		in := &l.inputs[site.sec]
+		r := &in.rels[site.index]
+		switch to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend); {
+		case to.attrs&preemptible != 0:
+			add(l.placeOf(site.sec, r), dyn.Absolute, to.id, uint64(r.Addend))
+		case l.slotsOf(&to).needs&needsAddress != 0:
+			add(l.placeOf(site.sec, r), dyn.Relative, 0, to.addr+uint64(r.Addend))
+		default:
+			add(l.placeOf(site.sec, r), dyn.IRelative, 0, to.addr)
+		}
+	}
+	for _, id := range l.copies {
+		add(l.syms[id].addr, dyn.Copy, id, 0)
+	}
+	for _, s := range l.iplt {
+		to := l.refer(l.files[s.of.file], s.of.index)
+		add(l.pltSlot(s), dyn.IRelative, 0, l.resolverOf(&to))
+	}
+	sortByKey(others, func(r elf.Rela64) uint64 { return r.Off })
+	sortByKey(others, func(r elf.Rela64) uint64 {
+		if elf.R_TYPE64(r.Info) == dyn.IRelative {
+			return uint64(len(l.dynsyms) + 1)
+		}
+		return uint64(elf.R_SYM64(r.Info))
+	})
+	for _, r := range others {
+		put(r)
+	}
+}
+
+func (l *linker) writePLTRelocs(out []byte) {
+	for i, s := range l.plt {
+		to := l.refer(l.files[s.of.file], s.of.index)
+		r := elf.Rela64{Off: l.pltSlot(s), Info: elf.R_INFO(l.details[to.id].dynsym, l.arch.Dynamic.JumpSlot)}
+		l.enc.PutReloc(out[i*l.enc.RelocSize(l.arch.Rela):], &r, l.arch.Rela)
+	}
+}
+
+// growPacked encodes .relr.dyn for the present addresses, and reports whether it needs more room.
+// An even word is a place; an odd one is a bitmap of the words that follow.
+func (l *linker) growPacked() bool {
+	if !l.has(l.made.relr) {
+		return false
+	}
+	var places []uint64
+	for _, run := range l.relatives {
+		for _, i := range run.indexes {
+			if r := &l.inputs[run.sec].rels[i]; l.packs(run.sec, r) {
+				places = append(places, l.placeOf(run.sec, r))
+			}
+		}
+	}
+	l.eachGOTWord(func(slot uint32, _ uint64, typ uint32, _ symID) {
+		if typ == l.arch.Dynamic.Relative {
+			places = append(places, l.gotAddress(slot))
+		}
+	})
+	sortByKey(places, func(place uint64) uint64 { return place })
+	word := l.word()
+	span := (8*word - 1) * word
+	for l.packed = l.packed[:0]; len(places) > 0; {
+		base := places[0] + word
+		l.packed, places = append(l.packed, places[0]), places[1:]
+		for ; len(places) > 0 && places[0]-base < span; base += span {
+			bitmap := uint64(1)
+			for ; len(places) > 0 && places[0]-base < span; places = places[1:] {
+				bitmap |= 2 << ((places[0] - base) / word)
+			}
+			l.packed = append(l.packed, bitmap)
+		}
+	}
+	sec, size := &l.secs[l.made.relr], uint64(len(l.packed))*word
+	grew := size > sec.Size
+	sec.Size = max(sec.Size, size) // shrinking could make the layout oscillate
+	return grew
+}
+
+func (l *linker) writePacked(out []byte) {
+	for i := range len(out) / l.enc.WordSize() {
+		word := uint64(1) // an empty bitmap
+		if i < len(l.packed) {
+			word = l.packed[i]
+		}
+		l.enc.PutWord(out[i*l.enc.WordSize():], word)
+	}
+}

@@ -1,0 +1,231 @@
+package link
+
+import (
+	"bytes"
+	"debug/elf"
+	"hash/maphash"
+	"math"
+	"math/bits"
+	"sync/atomic"
+
+	"mc/lib/mem"
+	"mc/lib/par"
+	"mc/mc-ld/layout"
+)
+
+// A mergeable section is a run of strings or constants, called pieces. Of equal pieces bound for one output section,
+// only the first stays. Each input section shrinks in place, so the layout sees nothing special.
+
+// mergeSection is a mergeable section that is in the output.
+type mergeSection struct {
+	sec          secID
+	first, count uint32 // its pieces
+	entsize      uint32
+	align        uint8
+	strings      bool
+	// starts finds the piece at an offset without a search, which relocations in debug sections do by the million.
+	starts []startBits
+}
+
+// startBits marks where pieces start in 32 bytes of a section, and counts the pieces before those bytes.
+type startBits struct{ bits, before uint32 }
+
+// piece is a string or a constant.
+type piece struct {
+	offset uint32 // in its input
+	// While merging, home is the index of the piece's mergeSection and out is its slot in the table.
+	// Afterwards they are the section that holds its bytes, and their offset there.
+	home, out uint32
+}
+
+type mergeState struct {
+	merges []mergeSection
+	pieces []piece
+}
+
+func canMerge(sec *layout.Section, in *input, entsize uint64) bool {
+	size := uint64(len(in.data))
+	return entsize != 0 && size != 0 && size%entsize == 0 && size < math.MaxUint32 && len(in.rels) == 0 &&
+		sec.Flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) == 0 && (sec.Flags&elf.SHF_STRINGS == 0 || allZero(in.data[size-entsize:]))
+}
+
+func allZero(b []byte) bool { return bytes.Count(b, []byte{0}) == len(b) }
+
+// shrinkSections drops what is duplicated or dead inside sections.
+func (l *linker) shrinkSections() {
+	par.Do(l.mergePieces, l.shrinkFrames)
+}
+
+// sizeAt returns the size of the piece at the start of data.
+func (m *mergeSection) sizeAt(data []byte) int {
+	size := int(m.entsize)
+	switch {
+	case m.strings && size == 1:
+		return bytes.IndexByte(data, 0) + 1
+	case m.strings:
+		for !allZero(data[size-int(m.entsize) : size]) {
+			size += int(m.entsize)
+		}
+	}
+	return size
+}
+
+// alignAt returns the log2 of the alignment that the piece at an offset has, and so must keep.
+func (m *mergeSection) alignAt(offset uint32) uint8 {
+	return min(m.align, uint8(bits.TrailingZeros32(offset)))
+}
+
+func (l *linker) mergePieces() {
+	total := l.listMerges()
+	if total >= math.MaxUint32/2 {
+		l.log.errorf("more than %d mergeable strings and constants", math.MaxUint32/2)
+		return
+	}
+	l.pieces = mem.Large[piece](total)
+	table := mem.Large[atomic.Uint64](1 << bits.Len(uint(total+total/4)))
+	leaders := mem.Large[uint32](total)
+	each := func(body func(n int, m *mergeSection)) {
+		l.eachSpan(len(l.merges), 1+len(l.merges)*4096/(total+1), func(_ *worker, from, to int) {
+			for n := from; n < to; n++ {
+				body(n, &l.merges[n])
+			}
+		})
+	}
+	each(func(n int, m *mergeSection) { l.enterPieces(table, uint32(n), m) })
+	each(func(_ int, m *mergeSection) {
+		size, data := uint64(0), l.inputs[m.sec].data
+		for i := m.first; i < m.first+m.count; i++ {
+			p := &l.pieces[i]
+			if leaders[i] = uint32(table[p.out].Load()) - 1; leaders[i] == i {
+				size = alignUp(size, 1<<m.alignAt(p.offset))
+				p.home, p.out = uint32(m.sec), uint32(size)
+				size += uint64(len(l.pieceBytes(m, i, data)))
+			}
+		}
+		if l.secs[m.sec].Size = size; size == 0 {
+			l.secs[m.sec].Align = 0
+		}
+	})
+	each(func(_ int, m *mergeSection) {
+		for i := m.first; i < m.first+m.count; i++ {
+			if leader := leaders[i]; leader != i {
+				l.pieces[i].home, l.pieces[i].out = l.pieces[leader].home, l.pieces[leader].out
+			}
+		}
+	})
+}
+
+// listMerges fills in l.merges, and returns the number of pieces.
+func (l *linker) listMerges() (total int) {
+	words := 0
+	for _, f := range l.files {
+		for _, id := range f.mergeable {
+			if sec := &l.secs[id]; sec.Out != 0 {
+				l.inputs[id].extra = uint32(len(l.merges))
+				l.merges = append(l.merges, mergeSection{sec: id, align: sec.Align, strings: sec.Flags&elf.SHF_STRINGS != 0})
+				words += int(sec.Size)/32 + 1
+			}
+		}
+	}
+	l.eachSpan(len(l.merges), 1+len(l.merges)*4096/(words+1), func(_ *worker, from, to int) {
+		for n := from; n < to; n++ {
+			m := &l.merges[n]
+			data := l.inputs[m.sec].data
+			if m.entsize = uint32(l.entsize(m.sec)); m.strings && m.entsize == 1 {
+				m.count, data = uint32(bytes.Count(data, []byte{0})), nil
+			}
+			for ; len(data) > 0; data = data[m.sizeAt(data):] {
+				m.count++
+			}
+		}
+	})
+	starts := mem.Large[startBits](words)
+	for n := range l.merges {
+		m := &l.merges[n]
+		size := l.secs[m.sec].Size/32 + 1
+		m.first, m.starts, starts = uint32(total), starts[:size], starts[size:]
+		total += int(m.count)
+	}
+	return total
+}
+
+// entsize returns the size of a section's entries, or 0.
+func (l *linker) entsize(id secID) uint64 {
+	in := &l.inputs[id]
+	if in.file == 0 {
+		return l.made.all[id].entsize
+	}
+	return l.files[in.file].elf.Sections[in.shndx].Entsize
+}
+
+func (l *linker) pieceBytes(m *mergeSection, i uint32, data []byte) []byte {
+	if i+1 < m.first+m.count {
+		data = data[:l.pieces[i+1].offset]
+	}
+	return data[l.pieces[i].offset:]
+}
+
+// enterPieces splits a section, and enters its pieces in the table.
+// A slot holds hash<<32 | piece+1 for the lowest-numbered of equal pieces, whichever came first in time.
+func (l *linker) enterPieces(table []atomic.Uint64, n uint32, m *mergeSection) {
+	data, out, mask := l.inputs[m.sec].data, l.secs[m.sec].Out, uint64(len(table)-1)
+	offset := uint32(0)
+	for i := m.first; i < m.first+m.count; i++ {
+		text := data[offset:][:m.sizeAt(data[offset:])]
+		align := m.alignAt(offset)
+		p := &l.pieces[i]
+		p.offset, p.home = offset, n
+		m.starts[offset/32].bits |= 1 << (offset % 32)
+		offset += uint32(len(text))
+		hash := uint64(uint32(maphash.Bytes(l.names.seed, text)) + out*0x9e3779b1 + uint32(align))
+		entry := hash<<32 | uint64(i+1)
+		at := hash & mask
+		for {
+			slot := table[at].Load()
+			if slot != 0 && (slot>>32 != hash || !l.samePiece(&l.pieces[uint32(slot)-1], text, m, out, align)) {
+				at = (at + 1) & mask
+			} else if slot != 0 && slot < entry || table[at].CompareAndSwap(slot, entry) {
+				break
+			}
+		}
+		p.out = uint32(at)
+	}
+	before := m.first
+	for i := range m.starts {
+		m.starts[i].before = before
+		before += uint32(bits.OnesCount32(m.starts[i].bits))
+	}
+}
+
+func (l *linker) samePiece(p *piece, text []byte, of *mergeSection, out uint32, align uint8) bool {
+	m := &l.merges[p.home]
+	return m.entsize == of.entsize && m.strings == of.strings && m.alignAt(p.offset) == align &&
+		bytes.HasPrefix(l.inputs[m.sec].data[p.offset:], text) && l.secs[m.sec].Out == out
+}
+
+// mergedAddress returns the address of what lay at an offset in a mergeable section.
+// An offset outside the section counts from the nearest piece.
+func (l *linker) mergedAddress(id secID, offset uint64) uint64 {
+	m := &l.merges[l.inputs[id].extra]
+	i := m.first
+	if word := offset / 32; word < uint64(len(m.starts)) {
+		i = m.starts[word].before + uint32(bits.OnesCount32(m.starts[word].bits<<(31-offset%32))) - 1
+	} else if int64(offset) > 0 {
+		i += m.count - 1
+	}
+	p := &l.pieces[i]
+	return l.secs[p.home].Addr + uint64(p.out) + offset - uint64(p.offset)
+}
+
+func (l *linker) writeMerged(id secID, out []byte) {
+	in := &l.inputs[id]
+	m := &l.merges[in.extra]
+	if m.align > 0 {
+		clear(out)
+	}
+	for i := m.first; i < m.first+m.count; i++ {
+		if p := &l.pieces[i]; secID(p.home) == id {
+			copy(out[p.out:], l.pieceBytes(m, i, in.data))
+		}
+	}
+}

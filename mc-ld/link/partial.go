@@ -1,0 +1,161 @@
+package link
+
+import (
+	"debug/elf"
+
+	"mc/mc-ld/arch"
+	"mc/mc-ld/layout"
+)
+
+// This file writes what lets an output be linked again: relocations, for -r and --emit-relocs, and groups.
+
+// eachOutputReloc visits the relocations of a section that are still in the output, with their offsets there.
+func (l *linker) eachOutputReloc(id secID, visit func(r *elf.Rela64, offset uint64)) {
+	in := &l.inputs[id]
+	if in.kind != frames {
+		for i := range in.rels {
+			visit(&in.rels[i], in.rels[i].Off)
+		}
+		return
+	}
+	records, _ := l.recordsOf(id)
+	for _, record := range records {
+		for i := record.firstRel; record.live && i < record.endRel; i++ {
+			visit(&in.rels[i], in.rels[i].Off-uint64(record.offset)+uint64(record.out))
+		}
+	}
+}
+
+// addRelocSection adds the section that holds an output section's relocations, and returns its index, or 0.
+func (l *linker) addRelocSection(out *layout.Output) uint32 {
+	name, kind, size := l.relocSection(out.Name, l.arch.Rela)
+	var chunks []chunk
+	total := uint64(0)
+	for _, id := range out.Members {
+		count := uint64(len(l.inputs[id].rels))
+		if l.inputs[id].kind == frames {
+			count = 0
+			l.eachOutputReloc(id, func(*elf.Rela64, uint64) { count++ })
+		}
+		if count > 0 {
+			chunks = append(chunks, chunk{total, count * size, func(_ *worker, b []byte) { l.writeRelocs(id, b) }})
+			total += count * size
+		}
+	}
+	if total == 0 || out.Type == elf.SHT_NOBITS {
+		return 0
+	}
+	flags := elf.SHF_INFO_LINK | out.Flags&elf.SHF_GROUP
+	return l.addSection(name, elf.Section64{
+		Type: uint32(kind), Flags: uint64(flags), Size: total, Info: l.shndx[out.ID], Addralign: l.word(), Entsize: size,
+	}, func(offset uint64) []chunk {
+		for i := range chunks {
+			chunks[i].offset += offset
+		}
+		return chunks
+	})
+}
+
+// outputSymbol returns the symbol and the addend that a relocation has in the output.
+// A local symbol that is not in the table gives way to its output section's symbol. The index is 0 for what is gone.
+func (l *linker) outputSymbol(f *file, r *elf.Rela64) (index uint32, addend int64, ok bool) {
+	switch index = elf.R_SYM64(r.Info); {
+	case index == 0:
+		return 0, r.Addend, true
+	case int(index) >= len(f.syms):
+		return 0, 0, false
+	case index >= f.firstGlobal:
+		index = l.details[f.ids[index-f.firstGlobal]].symtab
+		return index, r.Addend, index != 0
+	case f.symtab.localIndexes[index] != 0:
+		return f.symtab.localIndexes[index], r.Addend, true
+	}
+	to := l.locate(f, index, r.Addend)
+	if twin := l.keptTwin(f, f.shndx(index)); to.attrs&discarded != 0 && twin != 0 {
+		to.symbol = symbol{addr: l.addr(twin) + f.syms[index].Value, sec: twin}
+	}
+	switch {
+	case to.attrs&discarded != 0:
+		return 0, 0, false
+	case to.sec == 0:
+		return 0, int64(to.addr) + r.Addend, true
+	}
+	out := l.layout.ByID[l.secs[to.sec].Out]
+	holder := l.sections[l.shndx[out.ID]]
+	return holder.symbol, int64(to.addr-holder.Addr) + r.Addend, true
+}
+
+func (l *linker) writeRelocs(id secID, out []byte) {
+	f, size := l.files[l.inputs[id].file], l.enc.RelocSize(l.arch.Rela)
+	l.eachOutputReloc(id, func(r *elf.Rela64, offset uint64) {
+		written := elf.Rela64{Off: l.addr(id) + offset}
+		if index, addend, ok := l.outputSymbol(f, r); ok {
+			written.Info, written.Addend = elf.R_INFO(index, elf.R_TYPE64(r.Info)), addend
+		} else if l.relocatable() && l.secs[id].Flags&elf.SHF_ALLOC != 0 && l.inputs[id].kind != frames && l.sectionName(id) != ".gcc_except_table" {
+			l.log.faultf("%s: relocation refers to a discarded section", l.at(id, r.Off))
+		}
+		l.enc.PutReloc(out, &written, l.arch.Rela)
+		out = out[size:]
+	})
+}
+
+// adjustAddends stands in for relocate under -r. Where the output is REL, it stores the addends that have changed.
+func (l *linker) adjustAddends(p *patch, rels []elf.Rela64) {
+	for i := 0; i < len(rels) && !l.arch.Rela; i++ {
+		r, offset := &rels[i], rels[i].Off-p.base
+		kind := l.relocKind(r)
+		if !l.checkSite(p.sec, r, kind, p.in, offset) || kind.Of == arch.Nothing {
+			continue
+		}
+		field := p.out[offset:]
+		if _, addend, _ := l.outputSymbol(p.file, r); implicitAddend(kind, field) != addend {
+			if storeField(kind, field, uint64(addend)); int32(implicitAddend(kind, field)) != int32(addend) {
+				l.log.errorf("%s: the addend %d does not fit relocation %s", l.at(p.sec, r.Off), addend, l.arch.RelocName(elf.R_TYPE64(r.Info)))
+			}
+		}
+	}
+}
+
+// outputGroup is a group that -r passes on.
+type outputGroup struct {
+	file  *file
+	group *group
+	index uint32 // of its section in the output
+}
+
+// addGroups adds the sections of the groups, which must come before their members.
+func (l *linker) addGroups() (groups []outputGroup) {
+	if !l.keepsGroups() {
+		return nil
+	}
+	for _, f := range l.files {
+		for i := range f.groups {
+			for _, shndx := range f.groupWords(&f.groups[i])[1:] {
+				if l.has(f.secs[shndx]) {
+					index := l.addSection(".group", elf.Section64{Type: uint32(elf.SHT_GROUP), Addralign: 4, Entsize: 4}, nil)
+					groups = append(groups, outputGroup{f, &f.groups[i], index})
+					break
+				}
+			}
+		}
+	}
+	return groups
+}
+
+// finishGroups fills the groups in, given the index of each output section's relocation section.
+func (l *linker) finishGroups(groups []outputGroup, relocs map[uint32]uint32) {
+	for _, g := range groups {
+		words := g.file.groupWords(g.group)
+		data := appendWords(nil, words[0])
+		for _, shndx := range words[1:] {
+			if out := l.secs[g.file.secs[shndx]].Out; out != 0 {
+				if data = appendWords(data, l.shndx[out]); relocs[out] != 0 {
+					data = appendWords(data, relocs[out])
+				}
+			}
+		}
+		s, signature := l.sections[g.index], g.file.elf.Sections[g.group.shndx].Info
+		s.Size, s.chunks = uint64(len(data)), bytesAt(data)
+		s.Info, _, _ = l.outputSymbol(g.file, &elf.Rela64{Info: elf.R_INFO(signature, 0)})
+	}
+}

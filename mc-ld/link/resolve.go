@@ -1,0 +1,440 @@
+package link
+
+import (
+	"debug/elf"
+	"math"
+	"slices"
+	"strings"
+
+	"mc/lib/mem"
+	"mc/mc-ld/config"
+	"mc/mc-ld/glob"
+)
+
+// Resolution walks the command line once, as GNU ld does, so that the same members are extracted in the same order.
+// That order cannot be had in parallel, but the walk sees only integers that the parse phase has prepared,
+// and takes a few nanoseconds a symbol.
+
+// rank orders definitions: a higher one replaces a lower.
+type rank uint8
+
+const (
+	undefined rank = iota
+	sharedDef
+	weakDef
+	commonDef
+	strongDef
+)
+
+// flag is something that a file in the link says about a symbol.
+type flag uint16
+
+const (
+	mentioned      flag = 1 << iota // by a relocatable object
+	wanted                          // by a reference in one that is not weak
+	hidden                          // the strictest visibility wins
+	protected                       //
+	inShared                        // a shared object defines it or refers to it
+	wantedByShared                  // by a reference that is not weak
+	inOldVersion                    // a shared object defines it, but not as its default version
+
+	groupTaken // a COMDAT group has this signature
+	assigned   // a script defines it, so nothing is extracted for it
+	provided   // a script would define it, so there is no looking back for it
+	watched    // it has an entry in wraps or in traced
+	lostDef    // a lost COMDAT group defines it
+	forced     // the command line refers to it
+
+	bindingFlags = groupTaken - 1
+)
+
+var visibilityFlags = [4]flag{elf.STV_INTERNAL: hidden, elf.STV_HIDDEN: hidden, elf.STV_PROTECTED: protected}
+
+// binding packs one symbol of one file: its flags, its rank, and the number of its section's group.
+type binding uint32
+
+const (
+	rankShift  = 7
+	groupShift = 10
+	maxGroups  = 1<<(32-groupShift) - 1
+)
+
+func (b binding) rank() rank                 { return rank(b >> rankShift & 7) }
+func (b binding) group() uint32              { return uint32(b >> groupShift) }
+func (b binding) withRank(r rank) binding    { return b | binding(r)<<rankShift }
+func (b binding) withGroup(n uint32) binding { return b | binding(n)<<groupShift }
+
+type symbolState struct {
+	flags flag
+	rank  rank
+}
+
+// symbolRef is a symbol of a file, by its index in that file's table.
+type symbolRef struct {
+	file  fileID
+	index uint32
+}
+
+func (r symbolRef) order() uint64 { return uint64(r.file)<<32 | uint64(r.index) }
+
+// resolution is what the resolve phase settles.
+type resolution struct {
+	states []symbolState
+	// defs holds the winning definition of each symbol or, if there is none, the first reference from an object.
+	defs        []symbolRef
+	needed      []*file // the shared objects that the output names
+	commonAlign map[symID]uint64
+	duplicates  []symbolRef
+	wraps       map[symID]symID
+	traced      map[symID]bool
+	copiedNeeds map[string]bool
+	extractions []extraction
+	entryName   string
+}
+
+// extraction records why a member joined the link.
+type extraction struct {
+	member *file
+	symbol symID
+	by     symbolRef
+}
+
+func (l *linker) resolveSymbols() {
+	l.commonAlign, l.wraps, l.traced, l.copiedNeeds = map[symID]uint64{}, map[symID]symID{}, map[symID]bool{}, map[string]bool{}
+	l.fitSymbols()
+	l.seedSymbols()
+	var ordinary, lastResort []item
+	for _, it := range l.items {
+		if it.options.LastResort {
+			lastResort = append(lastResort, it)
+		} else {
+			ordinary = append(ordinary, it)
+		}
+	}
+	l.walk(ordinary)
+	l.resolveGlobs(ordinary)
+	l.lookBack(ordinary)
+	for before := 0; len(lastResort) > 0 && before != len(l.files); {
+		before = len(l.files)
+		l.walk(lastResort)
+		l.lookBack(ordinary)
+	}
+	if l.log.failed() || l.needsLTO != nil {
+		return
+	}
+	l.resolveVersioned()
+	l.dynamic = l.cfg.PIC() || len(l.needed) > 0 || l.cfg.MELF != nil && l.cfg.MELF.Dynamic && !l.relocatable()
+	l.printExtractions()
+}
+
+// fitSymbols makes room for the symbols that have been numbered.
+func (l *linker) fitSymbols() {
+	if n := l.names.count(); n > len(l.states) {
+		states, defs := l.states, l.defs
+		n += n/8 + 4*idsPerBlock
+		l.states, l.defs = mem.Large[symbolState](n), mem.Large[symbolRef](n)
+		copy(l.states, states)
+		copy(l.defs, defs)
+	}
+}
+
+// intern numbers one name outside the parallel loops, before bindSymbols.
+func (l *linker) intern(name string) symID {
+	l.names.begin(1)
+	id := l.names.intern(&l.workers[0].ids, name)
+	l.names.end(1)
+	l.fitSymbols()
+	return id
+}
+
+func (l *linker) flagName(name string, flags flag) symID {
+	id := l.intern(name)
+	l.states[id].flags |= flags
+	return id
+}
+
+// want refers to a symbol on behalf of the command line or a script.
+func (l *linker) want(name string) symID {
+	id := l.flagName(name, mentioned|wanted|forced)
+	if l.defs[id] == (symbolRef{}) {
+		l.defs[id] = l.addOwnSymbol(id, elf.Sym64{Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_NOTYPE)})
+	}
+	l.roots = append(l.roots, id)
+	return id
+}
+
+// seedSymbols enters what the command line and the scripts say about symbols before any file does.
+func (l *linker) seedSymbols() {
+	names := slices.Concat(l.cfg.Undefined, l.cfg.RequireDefined, l.layout.Uses)
+	l.entryName = l.cfg.Entry
+	for _, s := range l.scripts {
+		names = append(names, s.Externs...)
+		if s.Entry != "" && l.cfg.Entry == "" {
+			l.entryName = s.Entry
+		}
+	}
+	if _, isNumber := parseAddress(l.entryName); l.entryName != "" && !isNumber {
+		names = append(names, l.entryName)
+	} else if l.entryName == "" && l.executable() {
+		l.entryName = "_start"
+		l.roots = append(l.roots, l.flagName(l.entryName, wanted))
+	}
+	for _, s := range l.layout.Symbols {
+		if s.Provide {
+			if id := l.names.find(s.Name); id != 0 {
+				l.states[id].flags |= provided
+			}
+		} else {
+			l.flagName(s.Name, assigned)
+			names = append(names, s.Uses...)
+		}
+	}
+	for _, name := range names {
+		l.want(name)
+	}
+	for _, name := range l.cfg.Wrap {
+		id := l.flagName(name, watched)
+		l.wraps[id] = l.intern("__wrap_" + name)
+		l.wraps[l.flagName("__real_"+name, watched)] = id
+	}
+	for _, name := range l.cfg.TraceSymbols {
+		l.traced[l.flagName(name, watched)] = true
+	}
+}
+
+// walk takes the items in order. A group is searched again until it yields nothing new.
+func (l *linker) walk(items []item) {
+	var starts []int
+	for i, it := range items {
+		switch {
+		case it.group > 0:
+			starts = append(starts, i)
+		case it.group < 0 && len(starts) > 0:
+			l.searchAgain(items[starts[len(starts)-1]:i], wanted|wantedByShared, assigned)
+			starts = starts[:len(starts)-1]
+		case it.library != nil && it.options.WholeArchive:
+			for n := range it.library.members {
+				l.extract(&it.library.members[n], 0)
+			}
+		case it.library != nil:
+			l.searchLibrary(it.library, wanted|wantedByShared, assigned)
+		case it.file != nil && it.file.shared != nil:
+			if l.offerShared(it.file, it.options); it.options.CopyNeeded {
+				l.joinDependencies(it.file)
+			}
+		case it.file != nil:
+			l.join(it.file)
+		}
+	}
+	if len(starts) > 0 { // GNU ld closes a group that is left open
+		l.searchAgain(items[starts[0]:], wanted|wantedByShared, assigned)
+	}
+}
+
+func (l *linker) searchAgain(items []item, by, except flag) {
+	for before := 0; before != len(l.files); {
+		before = len(l.files)
+		for _, it := range items {
+			if it.library != nil {
+				l.searchLibrary(it.library, by, except)
+			} else if it.file != nil && it.file.shared != nil && it.file.id == 0 && l.serves(it.file, by, except) {
+				l.joinShared(it.file)
+			}
+		}
+	}
+}
+
+// lookBack lets earlier libraries serve the references that would otherwise fail the link.
+func (l *linker) lookBack(items []item) {
+	var by flag
+	if l.cfg.LookBack || l.cfg.ReportUndefined.Or(l.executable()) {
+		by |= wanted
+	}
+	if by != 0 {
+		l.searchAgain(items, by, assigned|provided)
+	}
+}
+
+// resolveGlobs implements --undefined-glob.
+func (l *linker) resolveGlobs(items []item) {
+	if len(l.cfg.UndefinedGlobs) == 0 {
+		return
+	}
+	patterns := glob.NewSet(l.cfg.UndefinedGlobs)
+	var names []string
+	for _, name := range l.names.text[:l.names.count()] {
+		if _, ok := patterns.First(name); ok && name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		l.want(name)
+	}
+	l.searchAgain(items, wanted, assigned)
+}
+
+// isOpen reports whether a library may be asked for the symbol.
+func (s symbolState) isOpen(by, except flag) bool {
+	return s.flags&by != 0 && s.flags&except == 0 && (s.rank == undefined || s.rank == sharedDef && s.flags&hidden != 0)
+}
+
+func (l *linker) searchLibrary(lib *library, by, except flag) {
+	for before := 0; before != len(l.files); {
+		before = len(l.files)
+		for i := range lib.members {
+			m := &lib.members[i]
+			if m.joined {
+				continue
+			}
+			for _, id := range m.defines {
+				if s := l.states[id]; s.isOpen(by, except) || s.rank == commonDef && l.initialises(m, id) {
+					l.extract(m, id)
+					break
+				}
+			}
+		}
+	}
+}
+
+// initialises reports whether a member gives a common symbol a real value, as a Fortran BLOCK DATA does.
+func (l *linker) initialises(m *member, id symID) bool {
+	f := l.read(&l.workers[0], m)
+	l.fitSymbols()
+	i := slices.Index(f.ids, id)
+	return i >= 0 && f.bindings[i].rank() == strongDef && elf.ST_TYPE(f.syms[int(f.firstGlobal)+i].Info) != elf.STT_FUNC
+}
+
+func (l *linker) extract(m *member, why symID) {
+	if m.joined {
+		return
+	}
+	m.joined = true
+	f := l.read(&l.workers[0], m)
+	l.fitSymbols()
+	l.extractions = append(l.extractions, extraction{f, why, l.defs[why]})
+	l.join(f)
+}
+
+func (l *linker) admit(f *file) bool {
+	switch {
+	case f.irOnly:
+		l.needsLTO = f
+	case f.err != nil:
+		l.log.errorf("%s: %w", f, f.err)
+	default:
+		f.id = fileID(len(l.files))
+		l.files = append(l.files, f)
+		if l.cfg.Trace {
+			l.printf("%s", f)
+		}
+		return true
+	}
+	return false
+}
+
+// join adds a file's symbols to the link.
+func (l *linker) join(f *file) bool {
+	if !l.admit(f) {
+		return false
+	}
+	states, defs := l.states, l.defs
+	for i := range f.groups {
+		if g := &f.groups[i]; g.signature != 0 {
+			g.lost = states[g.signature].flags&groupTaken != 0
+			states[g.signature].flags |= groupTaken
+		}
+	}
+	for i, b := range f.bindings {
+		id, ref := f.ids[i], symbolRef{f.id, f.firstGlobal + uint32(i)}
+		if states[id].flags&watched != 0 {
+			id = l.watch(f, i)
+		}
+		s, r := &states[id], b.rank()
+		s.flags |= flag(b) & bindingFlags
+		if n := b.group(); n != 0 && f.groups[n-1].lost {
+			if r = undefined; s.rank == undefined {
+				s.flags |= lostDef | wanted
+			}
+		}
+		switch {
+		case r == undefined:
+			if s.rank == undefined && f.shared == nil && defs[id].index == 0 {
+				defs[id] = ref
+			}
+		case r == commonDef || s.rank == commonDef:
+			l.meetCommon(id, ref, r)
+		case r > s.rank:
+			s.rank, defs[id] = r, ref
+		case r == strongDef:
+			l.duplicates = append(l.duplicates, ref)
+		}
+	}
+	return true
+}
+
+// watch applies --wrap and --trace-symbol to a file's i-th global symbol.
+func (l *linker) watch(f *file, i int) symID {
+	defines := f.bindings[i].rank() != undefined
+	if to, ok := l.wraps[f.ids[i]]; ok && !defines && f.shared == nil {
+		f.ids[i] = to
+	}
+	id := f.ids[i]
+	if l.traced[id] && defines {
+		l.printf("%s: definition of %s", f, l.nameOf(id))
+	} else if l.traced[id] {
+		l.printf("%s: reference to %s", f, l.nameOf(id))
+	}
+	return id
+}
+
+// meetCommon resolves a definition where either it or the one so far is common. Commons merge into the largest.
+func (l *linker) meetCommon(id symID, ref symbolRef, r rank) {
+	s, sym := &l.states[id], l.elfSymbol(ref)
+	if l.cfg.WarnCommon && min(r, s.rank) >= commonDef {
+		l.log.warnf("%s: multiple common of `%s', also in %s", l.files[ref.file], l.nameOf(id), l.files[l.defs[id].file])
+	}
+	if r == commonDef {
+		l.commonAlign[id] = max(l.commonAlign[id], min(sym.Value, math.MaxUint32), 1)
+	}
+	if r > s.rank || r == s.rank && sym.Size > l.elfSymbol(l.defs[id]).Size {
+		s.rank, l.defs[id] = r, ref
+	}
+}
+
+func (l *linker) elfSymbol(ref symbolRef) *elf.Sym64 { return &l.files[ref.file].syms[ref.index] }
+
+func (l *linker) offerShared(f *file, options config.Input) {
+	if f.id == 0 && (f.err != nil || !options.AsNeeded || l.serves(f, wanted|wantedByShared, assigned)) {
+		l.joinShared(f)
+	}
+}
+
+func (l *linker) joinShared(f *file) {
+	if !slices.ContainsFunc(l.needed, func(g *file) bool { return g.shared.soname == f.shared.soname }) && l.join(f) {
+		l.needed = append(l.needed, f)
+	}
+}
+
+// serves reports whether --as-needed keeps a shared object: it defines what an object wants, or what a kept library
+// wants without listing it as a dependency.
+func (l *linker) serves(f *file, by, except flag) bool {
+	for _, kept := range l.needed {
+		if slices.Contains(kept.shared.needs, f.shared.soname) {
+			by &^= wantedByShared
+		}
+	}
+	for i, b := range f.bindings {
+		if s := l.states[f.ids[i]]; b.rank() != undefined && s.rank == undefined && s.flags&hidden == 0 && s.isOpen(by, except) {
+			return true
+		}
+	}
+	return false
+}
+
+// resolvedName returns the name that a symbol with a version is resolved under.
+// A default version, name@@V, defines the plain name.
+func resolvedName(name string) string {
+	plain, _, _ := strings.Cut(name, "@@")
+	return plain
+}

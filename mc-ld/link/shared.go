@@ -1,0 +1,257 @@
+package link
+
+import (
+	"debug/elf"
+	"encoding/binary"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mc/lib/mem"
+	"mc/mc-ld/config"
+)
+
+// sharedInfo is what a shared object has beyond its symbols.
+type sharedInfo struct {
+	soname   string
+	needs    []string
+	runpath  string
+	searched bool     // found by -l, so that its file name alone stands in for a missing soname
+	versym   []uint16 // beside syms, or nil
+	versions []string // the names of the versions that it defines, by index
+}
+
+const (
+	versionLocal  = 0
+	versionGlobal = 1
+	versionHidden = 0x8000
+)
+
+// versionOf returns the index of symbol i's version, with the bit that marks it as not the default.
+func (s *sharedInfo) versionOf(i uint32) uint16 {
+	if int(i) < len(s.versym) {
+		return s.versym[i]
+	}
+	return versionGlobal
+}
+
+// versionName returns the name of the version that defines symbol i, or "".
+func (s *sharedInfo) versionName(i uint32) string {
+	if v := s.versionOf(i) &^ versionHidden; v > versionGlobal && int(v) < len(s.versions) {
+		return s.versions[v]
+	}
+	return ""
+}
+
+// readDynamic reads a shared object's name, dependencies and versions.
+func (f *file) readDynamic() error {
+	s := f.shared
+	if s.soname = f.path; s.searched {
+		s.soname = filepath.Base(f.path)
+	}
+	for i := range f.elf.Sections {
+		kind := elf.SectionType(f.elf.Sections[i].Type)
+		if kind != elf.SHT_DYNAMIC && kind != elf.SHT_GNU_VERSYM && kind != elf.SHT_GNU_VERDEF {
+			continue
+		}
+		data, err := f.elf.Contents(uint32(i))
+		switch {
+		case err != nil:
+		case kind == elf.SHT_GNU_VERSYM:
+			s.versym = mem.View[uint16](data)
+		case kind == elf.SHT_GNU_VERDEF:
+			err = f.readVersionNames(data)
+		default:
+			err = f.readTags(f.elf.Dynamic(data))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *file) readTags(entries []elf.Dyn64) error {
+	s := f.shared
+	for _, d := range entries {
+		switch elf.DynTag(d.Tag) {
+		case elf.DT_SONAME:
+			s.soname = mem.CString(f.strtab, uint32(d.Val))
+		case elf.DT_NEEDED:
+			s.needs = append(s.needs, mem.CString(f.strtab, uint32(d.Val)))
+		case elf.DT_RUNPATH, elf.DT_RPATH:
+			s.runpath = mem.CString(f.strtab, uint32(d.Val))
+		case elf.DT_FLAGS_1:
+			if d.Val&uint64(elf.DF_1_PIE) != 0 {
+				return errors.New("is an executable, not a shared library")
+			}
+		}
+	}
+	return nil
+}
+
+func (f *file) readVersionNames(data []byte) error {
+	s, le := f.shared, binary.LittleEndian
+	for at := uint64(0); len(data) > 0; {
+		if at+verdefSize > uint64(len(data)) || at+uint64(le.Uint32(data[at+12:]))+verdauxSize > uint64(len(data)) {
+			return errors.New("the version definitions are cut short")
+		}
+		index, aux, next := le.Uint16(data[at+4:])&^versionHidden, le.Uint32(data[at+12:]), le.Uint32(data[at+16:])
+		for len(s.versions) <= int(index) {
+			s.versions = append(s.versions, "")
+		}
+		s.versions[index] = mem.CString(f.strtab, le.Uint32(data[at+uint64(aux):]))
+		if at += uint64(next); next == 0 {
+			break
+		}
+	}
+	return nil
+}
+
+func (l *linker) readSharedSymbols(w *worker, f *file) error {
+	if err := f.readDynamic(); err != nil {
+		return err
+	}
+	globals := f.syms[f.firstGlobal:]
+	f.ids, f.bindings = w.symIDs.Make(len(globals)), w.bindings.Make(len(globals))
+	l.names.begin(len(globals))
+	defer l.names.end(len(globals))
+	for i := range globals {
+		s, b := &globals[i], binding(inShared)
+		switch version := f.shared.versionOf(f.firstGlobal + uint32(i)); {
+		case s.Shndx == uint16(elf.SHN_UNDEF) && elf.ST_BIND(s.Info) == elf.STB_WEAK:
+		case s.Shndx == uint16(elf.SHN_UNDEF):
+			b |= binding(wantedByShared)
+		case version&versionHidden != 0 || version == versionLocal:
+			b |= binding(inOldVersion)
+		default:
+			b = b.withRank(sharedDef)
+		}
+		f.ids[i], f.bindings[i] = l.names.intern(&w.ids, mem.CString(f.strtab, s.Name)), b
+	}
+	return nil
+}
+
+// checkSharedNeeds follows the dependencies of the shared objects in an executable's link. What they refer to must be
+// exported, and what the direct ones need must be defined somewhere. Indirect ones never serve the program itself.
+func (l *linker) checkSharedNeeds() {
+	report := l.cfg.ReportShlibUndef.Or(l.executable())
+	if !report && !l.executable() {
+		return
+	}
+	indirect, complete := l.indirectLibraries()
+	missing := map[symID]*file{}
+	for _, f := range l.needed {
+		for i, b := range f.bindings {
+			id := f.ids[i]
+			if s := l.states[id]; flag(b)&wantedByShared != 0 && missing[id] == nil &&
+				(s.rank == undefined && s.flags&inOldVersion == 0 || s.rank > sharedDef && s.flags&hidden != 0) {
+				missing[id] = f
+			}
+		}
+	}
+	for _, f := range indirect {
+		for i := f.firstGlobal; int(i) < len(f.syms); i++ {
+			defined := f.syms[i].Shndx != uint16(elf.SHN_UNDEF)
+			if defined && len(missing) == 0 {
+				continue
+			}
+			id := l.names.find(mem.CString(f.strtab, f.syms[i].Name))
+			if l.states[id].flags |= inShared; defined {
+				delete(missing, id)
+			}
+		}
+	}
+	for id, f := range missing {
+		switch {
+		case !report || slices.Contains(l.cfg.IgnoreUnresolved, l.names.text[id]):
+		case l.states[id].rank == undefined && complete:
+			l.reportUnresolved("%s: undefined reference to `%s'", f, l.nameOf(id))
+		case l.states[id].rank > sharedDef && complete && !l.isInSharedObject(id):
+			l.log.faultf("hidden symbol `%s' in %s is referenced by %s", l.nameOf(id), l.files[l.defs[id].file], f)
+		}
+	}
+}
+
+func (l *linker) isInSharedObject(id symID) bool {
+	return slices.ContainsFunc(l.needed, func(f *file) bool {
+		for i, candidate := range f.ids {
+			if candidate == id && f.syms[int(f.firstGlobal)+i].Shndx != uint16(elf.SHN_UNDEF) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// indirectLibraries returns the shared objects that the loader will bring in besides those that the output names,
+// and whether all were found.
+func (l *linker) indirectLibraries() (indirect []*file, complete bool) {
+	complete = true
+	queue := slices.Clone(l.needed)
+	seen := map[string]bool{}
+	for _, f := range queue {
+		seen[f.shared.soname] = true
+	}
+	for i := 0; i < len(queue); i++ {
+		for _, name := range queue[i].shared.needs {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			if f := l.findDependency(queue[i], name); f != nil {
+				queue = append(queue, f)
+			} else {
+				complete = false
+			}
+		}
+	}
+	return queue[len(l.needed):], complete
+}
+
+func (l *linker) findDependency(of *file, name string) *file {
+	for _, f := range l.listed {
+		if f.shared != nil && f.shared.soname == name {
+			return f
+		}
+	}
+	origin := strings.NewReplacer("$ORIGIN", filepath.Dir(of.path), "${ORIGIN}", filepath.Dir(of.path))
+	lists := slices.Concat(l.cfg.RpathLinks, l.cfg.Rpaths, []string{os.Getenv("LD_LIBRARY_PATH"), origin.Replace(of.shared.runpath)})
+	dirs := slices.Concat(filepath.SplitList(strings.Join(lists, ":")), []string{filepath.Dir(of.path)}, slices.Collect(l.searchPath()))
+	paths := []string{name}
+	if !strings.Contains(name, "/") {
+		paths = nil
+		for _, dir := range dirs {
+			if dir != "" {
+				paths = append(paths, dir+"/"+name)
+			}
+		}
+	}
+	for _, path := range paths {
+		if data, err := l.open(path); err == nil && isShared(data) {
+			f := &file{path: path, raw: data, shared: &sharedInfo{searched: true}}
+			if l.readHeaders(f) == nil && f.readDynamic() == nil {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+// joinDependencies implements --copy-dt-needed-entries: a library's dependencies are searched as if --as-needed.
+func (l *linker) joinDependencies(of *file) {
+	for _, name := range of.shared.needs {
+		f := l.findDependency(of, name)
+		if f == nil || f.id != 0 || l.copiedNeeds[name] {
+			continue
+		}
+		if l.copiedNeeds[name] = true; f.ids == nil {
+			l.numberFile(&l.workers[0], f, nil)
+			l.fitSymbols()
+		}
+		l.offerShared(f, config.Input{AsNeeded: true})
+		l.joinDependencies(f)
+	}
+}
