@@ -1,15 +1,18 @@
 # make builds a relocatable tree in build/. It needs only Go and make.
 
 GO ?= go
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/^const Number = "\(.*\)"/\1/p' lib/version/version.go)
 TOOLS := mc-lower mc-as mc-ar mc-ld mc-readelf mc-run
 MODULES := lib $(TOOLS) tests
 PACKAGES := $(MODULES:%=./%/...)
 PAGES := $(wildcard man/*.[1-8])
+LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
 export CGO_ENABLED := 0
 export GOFLAGS += -buildvcs=false -trimpath -tags=urfave_cli_no_docs
 
-.PHONY: all tools pages runtime test lint clean
+.PHONY: all tools pages runtime deps test lint portable install dist clean
 all: tools pages runtime
 
 tools:
@@ -26,13 +29,39 @@ pages:
 runtime: tools
 -include lib/runtime/runtime.mk $(wildcard mk/*.mk)
 
+# apt-install installs those of the given Debian packages that are missing.
+apt-install = missing=$$(for p in $(1); do dpkg-query -W -f '$${Status}' $$p 2>/dev/null | grep -q 'ok installed' || echo $$p; done); \
+	[ -z "$$missing" ] || { sudo=$$([ $$(id -u) = 0 ] || echo sudo); \
+	$$sudo apt-get update -qq && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $$missing; }
+
+deps:
+	@$(call apt-install,$(sort $(shell cat tests/packages/*.txt)))
+
 test: all
 	$(GO) test -count=1 $(PACKAGES)
 
 lint:
 	@unformatted=$$(gofmt -l $(MODULES)); [ -z "$$unformatted" ] || { echo "needs gofmt: $$unformatted"; exit 1; }
 	$(GO) vet $(PACKAGES)
-	golangci-lint run $(PACKAGES)
+	$(if $(shell command -v golangci-lint),golangci-lint,$(GO) run $(LINTER)) run $(PACKAGES)
+
+# portable checks that each module builds on its own, and that the tools build for other hosts.
+portable:
+	for module in $(MODULES); do (cd $$module && GOWORK=off $(GO) vet ./...) || exit 1; done
+	GOOS=linux GOARCH=arm64 $(GO) build $(TOOLS:%=./%)
+	GOOS=darwin GOARCH=arm64 $(GO) build $(TOOLS:%=./%)
+
+TREE := bin etc lib libexec share
+install: all
+	mkdir -p "$(DESTDIR)$(PREFIX)"
+	cp -RPf $(TREE:%=build/%) "$(DESTDIR)$(PREFIX)"
+
+DIST := mc-$(VERSION)-$(shell $(GO) env GOHOSTOS)-$(shell $(GO) env GOHOSTARCH)
+dist: all
+	rm -rf dist/$(DIST) && mkdir -p dist/$(DIST)
+	cp -RP $(TREE:%=build/%) README.md dist/$(DIST)
+	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
+	rm -r dist/$(DIST)
 
 clean:
 	rm -rf build dist
