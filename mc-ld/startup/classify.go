@@ -39,7 +39,7 @@ const (
 var rootNames = [...]string{"main", "init", "life", "fini", "_start", "_life"}
 
 // rootsAmong returns the roots that a symbol table defines. MELF's must be strong functions. Plain ELF's may also be
-// weak, or untyped as in assembly.
+// weak, or untyped as in assembly. A weak _start is only a fallback for links without start files.
 func rootsAmong(symbols []elf.Sym64, names []byte, os target.OS) (found rootSet) {
 	for i := range symbols {
 		s := &symbols[i]
@@ -47,12 +47,17 @@ func rootsAmong(symbols []elf.Sym64, names []byte, os target.OS) (found rootSet)
 		if bind == elf.STB_LOCAL || elf.SectionIndex(s.Shndx) == elf.SHN_UNDEF {
 			continue
 		}
-		counts := bind == elf.STB_GLOBAL && kind == elf.STT_FUNC ||
-			os != target.MELF && (kind == elf.STT_FUNC || kind == elf.STT_NOTYPE)
+		var allowed rootSet
+		if bind == elf.STB_GLOBAL {
+			allowed = lowRoots
+		}
+		if bind == elf.STB_GLOBAL && kind == elf.STT_FUNC || os != target.MELF && (kind == elf.STT_FUNC || kind == elf.STT_NOTYPE) {
+			allowed |= programRoots | modelRoots
+		}
 		name := mem.CString(names, s.Name)
 		for bit, wanted := range rootNames {
-			if root := rootSet(1) << bit; name == wanted && (counts || root&lowRoots != 0) {
-				found |= root
+			if name == wanted {
+				found |= 1 << bit & allowed
 			}
 		}
 	}
