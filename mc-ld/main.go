@@ -1,4 +1,10 @@
-// Command mc-ld is part of the mc toolchain.
+// Command mc-ld links ELF and MELF objects. It also stands in for GNU ld.
 package main
 
-func main() {}
+import (
+	"os"
+
+	"mc/mc-ld/driver"
+)
+
+func main() { os.Exit(driver.Main(os.Args)) }
