@@ -3,14 +3,12 @@ module mc/mc-ld
 go 1.26.0
 
 require (
+	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/klauspost/compress v1.20.5
 	github.com/pelletier/go-toml/v2 v2.4.3
-	github.com/zeebo/xxh3 v1.1.0
 	golang.org/x/sys v0.50.0
 	mc/lib v0.0.0
 )
-
-require github.com/klauspost/cpuid/v2 v2.2.10 // indirect
 
 replace mc/lib => ../lib

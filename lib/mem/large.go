@@ -14,6 +14,18 @@ func Large[T any](n int) []T {
 	return s
 }
 
+// PreferHugePages moves the next few thousand small allocations onto a huge page, which spares a short process
+// most of its page faults. It is for a main function that has turned the collector off.
+func PreferHugePages() {
+	const step = 64 << 10
+	probe := make([]byte, step+1)
+	end := uintptr(unsafe.Pointer(&probe[0])) + step + 8<<10
+	skipped = [2][]byte{probe, make([]byte, -end%hugePage)} // never touched, so it costs nothing
+	adviseHuge(end+uintptr(len(skipped[1])), 1)
+}
+
+var skipped [2][]byte
+
 // Slab hands out many small slices from a few large ones. It belongs to one goroutine.
 type Slab[T any] struct {
 	free []T

@@ -3,8 +3,9 @@ package respfile
 
 import (
 	"fmt"
-	"os"
 	"strings"
+
+	"mc/lib/mem"
 )
 
 // MaxDepth is how deeply response files may name further response files.
@@ -24,7 +25,7 @@ func Expand(args []string) ([]string, error) {
 				words = append(words, arg)
 				continue
 			}
-			text, err := os.ReadFile(arg[1:])
+			text, err := mem.Open(arg[1:])
 			if err != nil {
 				words = append(words, arg)
 				continue
@@ -32,7 +33,9 @@ func Expand(args []string) ([]string, error) {
 			if files++; depth == MaxDepth || files > maxFiles {
 				return fmt.Errorf("%s: response files nest too deeply; does one name itself?", arg[1:])
 			}
-			if err := expand(Split(string(text)), depth+1); err != nil {
+			inner := Split(mem.String(text.Data))
+			text.Close()
+			if err := expand(inner, depth+1); err != nil {
 				return err
 			}
 		}

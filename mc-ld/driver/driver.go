@@ -19,6 +19,7 @@ import (
 	"mc/lib/respfile"
 	"mc/mc-ld/config"
 	"mc/mc-ld/jobserver"
+	"mc/mc-ld/linger"
 	"mc/mc-ld/link"
 	"mc/mc-ld/options"
 	"mc/mc-ld/startup"
@@ -33,15 +34,20 @@ type driver struct {
 	args []string // as they were given
 	gnu  bool     // GNU ld's defaults apply
 	out  *bufio.Writer
+
+	linked bool
 }
 
-// Main runs the command with the arguments of the process, and returns its exit status.
+// Main runs the command with the arguments of the process, and returns the status to exit with at once.
 func Main(argv []string) int {
 	d := &driver{name: filepath.Base(argv[0]), args: argv[1:], out: bufio.NewWriter(os.Stdout)}
 	err := mem.Guard(d.run)
 	err = cmp.Or(err, d.out.Flush())
 	switch _, located := errors.AsType[*diag.Error](err); {
 	case err == nil:
+		if d.linked && !d.NoFork {
+			linger.Leave()
+		}
 		return 0
 	case located:
 		fmt.Fprintln(os.Stderr, err)
@@ -124,6 +130,8 @@ func (d *driver) link() error {
 	if err := d.out.Flush(); err != nil {
 		return err
 	}
+	linger.Hold(cmp.Or(d.Output, "a.out"))
+	d.linked = true
 	return link.LinkAndExit(&d.Config)
 }
 

@@ -9,7 +9,7 @@ import (
 	"encoding/binary"
 	"io"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 )
 
 // buildID computes .note.gnu.build-id as a tree: each job is hashed while it is in the cache, and then their digests.
@@ -33,10 +33,9 @@ func buildIDStyle(style string) (int, func([]byte) digest) {
 		return sha1.Size, func(data []byte) (d digest) { *(*[sha1.Size]byte)(d[:]) = sha1.Sum(data); return d }
 	case "sha256":
 		return sha256.Size, func(data []byte) digest { return sha256.Sum256(data) }
-	case "fast":
-		return sha1.Size, func(data []byte) (d digest) { // as long as GNU ld's default, which packaging tools expect
-			*(*[16]byte)(d[:]) = xxh3.Hash128(data).Bytes()
-			binary.LittleEndian.PutUint64(d[16:], xxh3.Hash(d[:16]))
+	case "fast": // as long as GNU ld's default. Not xxh3, whose probing of the processor costs 0.3 ms at every start.
+		return sha1.Size, func(data []byte) (d digest) {
+			binary.LittleEndian.PutUint64(d[:], xxhash.Sum64(data))
 			return d
 		}
 	}
@@ -89,7 +88,7 @@ func (id *buildID) write(to io.WriterAt) error {
 	if id.sum == nil {
 		return nil
 	}
-	d := id.sum(id.digests)
+	d := sha256.Sum256(id.digests)
 	_, err := to.WriteAt(d[:id.size], id.offset)
 	return err
 }

@@ -3,10 +3,9 @@ package link
 import (
 	"debug/elf"
 	"encoding/binary"
+	"hash/maphash"
 	"slices"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"mc/lib/mem"
 	"mc/mc-ld/config"
@@ -20,21 +19,28 @@ import (
 // candidate is a section that may be folded.
 type candidate struct {
 	sec   secID
-	hash  [2]xxh3.Uint128 // of the last round and of the next
-	edges []uint32        // the candidates that it refers to
+	hash  [2]hash128 // of the last round and of the next
+	edges []uint32   // the candidates that it refers to
 }
 
 type folder struct {
 	*linker
 	candidates []candidate
 	number     []uint32 // by secID: its index in candidates, plus 1
+	seeds      [2]maphash.Seed
+}
+
+type hash128 [2]uint64
+
+func (f *folder) hash(b []byte) hash128 {
+	return hash128{maphash.Bytes(f.seeds[0], b), maphash.Bytes(f.seeds[1], b)}
 }
 
 func (l *linker) foldIdentical() {
 	if l.cfg.ICF == config.ICFNone || l.relocatable() {
 		return
 	}
-	f := &folder{linker: l, number: mem.Large[uint32](len(l.secs))}
+	f := &folder{linker: l, number: mem.Large[uint32](len(l.secs)), seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
 	f.chooseCandidates()
 	each := func(body func(w *worker, c *candidate)) {
 		l.eachSpan(len(f.candidates), 512, func(w *worker, from, to int) {
@@ -61,7 +67,7 @@ func (l *linker) foldIdentical() {
 				for _, edge := range c.edges {
 					w.buffer = appendHash(w.buffer, f.candidates[edge].hash[0])
 				}
-				c.hash[1] = xxh3.Hash128(w.buffer)
+				c.hash[1] = f.hash(w.buffer)
 			}
 		})
 		for _, i := range active {
@@ -71,7 +77,7 @@ func (l *linker) foldIdentical() {
 	f.fold(active)
 }
 
-func appendHash(b []byte, h xxh3.Uint128) []byte { return appendNumbers(b, h.Hi, h.Lo) }
+func appendHash(b []byte, h hash128) []byte { return appendNumbers(b, h[0], h[1]) }
 
 func appendNumbers(b []byte, numbers ...uint64) []byte {
 	for _, n := range numbers {
@@ -150,7 +156,7 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 	sec, in := &f.secs[c.sec], &f.inputs[c.sec]
 	file := f.files[in.file]
 	w.indexes = w.indexes[:0]
-	b := appendNumbers(appendHash(w.buffer[:0], xxh3.Hash128(in.data)), uint64(sec.Flags), uint64(sec.Rule), uint64(len(in.rels)))
+	b := appendNumbers(appendHash(w.buffer[:0], f.hash(in.data)), uint64(sec.Flags), uint64(sec.Rule), uint64(len(in.rels)))
 	b = f.appendRelocs(w, b, file, in.rels, 0)
 	for n := in.fde; n != 0; n = file.frames[n-1].next {
 		fde := &file.frames[n-1]
@@ -164,7 +170,7 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 			b = f.appendRelocs(w, append(b, f.inputs[to].data...), file, f.inputs[to].rels, 0)
 		}
 	}
-	c.hash[0], w.buffer = xxh3.Hash128(b), b
+	c.hash[0], w.buffer = f.hash(b), b
 	c.edges = w.edges.Make(len(w.indexes))
 	copy(c.edges, w.indexes)
 }
@@ -201,7 +207,7 @@ func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64
 
 // dropSingles orders candidates by class, removes those alone in theirs, and counts the classes left.
 func (f *folder) dropSingles(active []uint32) ([]uint32, int) {
-	table := make(map[xxh3.Uint128]uint32, len(active))
+	table := make(map[hash128]uint32, len(active))
 	for _, i := range active {
 		table[f.candidates[i].hash[0]]++
 	}
@@ -216,7 +222,7 @@ func (f *folder) dropSingles(active []uint32) ([]uint32, int) {
 
 // fold replaces each section by the first of its class.
 func (f *folder) fold(active []uint32) {
-	leaders := make(map[xxh3.Uint128]secID)
+	leaders := make(map[hash128]secID)
 	into := f.number
 	clear(into)
 	for _, i := range active {

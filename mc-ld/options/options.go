@@ -49,6 +49,7 @@ type Command struct {
 	ShowVersion bool // -v
 	Emulations  bool // -V
 	Verbose     bool
+	NoFork      bool
 	Threads     int // 0 for as many as the machine and make allow
 
 	Dynamic     bool // --dynamic

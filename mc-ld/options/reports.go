@@ -57,6 +57,8 @@ var linkerOptions = []Option{
 		toggle: func(c *Command, _ bool) { c.Threads = 1 }},
 	{Names: names{"--thread-count"}, Value: "COUNT", Help: "The same as --threads=COUNT",
 		parse: func(c *Command, v string) error { return setCount(&c.Threads, v, 1) }},
+	{Names: names{"--fork"}, Off: names{"--no-fork"}, Help: "Leave the freeing of memory to a task that outlives the link",
+		toggle: func(c *Command, on bool) { c.NoFork = !on }},
 	{Names: names{"-plugin"}, Value: "FILE", Help: "Name the compiler's plugin, for a linker that takes over objects of IR",
 		text: func(c *Command, v string) { c.Plugin = v }},
 	{Names: names{"--time", "--stats"}, Help: "Print the time that each phase took",
