@@ -20,7 +20,7 @@ const (
 	amd64Code6TLSDESC
 )
 
-func newAMD64(opts Options) *Arch {
+func newAMD64() *Arch {
 	a := &Arch{
 		Is64:          true,
 		Rela:          true,
@@ -32,7 +32,6 @@ func newAMD64(opts Options) *Arch {
 		Relocs:        amd64Relocs(),
 		RelocName:     amd64RelocName,
 		GOTBaseInPLT:  true,
-		PLT:           amd64PLT(opts),
 		ThreadPointer: blockBelow,
 	}
 	d := &a.Dynamic

@@ -36,6 +36,8 @@ type Arch struct {
 	ThreadPointer func(tls *elf.Prog64) uint64
 	// Thunk chooses the thunk for a branch that cannot reach. It is nil where no relocation has a Branch.
 	Thunk func(Route) *Thunk
+	// Interworks says that code has two states, so that even a short branch may need a thunk.
+	Interworks bool
 }
 
 // PLT writes the procedure linkage table. .got.plt starts with three reserved words, then has one slot for each entry.
@@ -114,6 +116,8 @@ type Reloc struct {
 	Put func(b []byte, value uint64)
 	// Addend reads a REL addend at the start of b. If it is nil, that is a signed little-endian number of Size bytes.
 	Addend func(b []byte) int64
+	// PutAddend stores a REL addend, where that differs from storing a value.
+	PutAddend func(b []byte, addend uint64)
 	// Rewrite is set if the code around the place can be changed to do less work, or decides what the relocation means.
 	// It returns false, having changed nothing, if the relocation is to be applied as it stands.
 	Rewrite func(site *Site, goal Goal) bool

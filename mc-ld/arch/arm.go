@@ -17,21 +17,16 @@ const (
 	armGOTBrel   = elf.R_ARM_GOT32
 )
 
-func newARM(opts Options) *Arch {
+func newARM() *Arch {
 	a := &Arch{
 		Base:          0x10000,
 		MaxPageSize:   0x1000,
 		Interpreter:   "/lib/ld-linux-armhf.so.3",
 		Nop:           []byte{0}, // harmless in both states
-		Relocs:        armRelocs(opts),
 		RelocName:     armRelocName,
 		GOTBaseInPLT:  true,
-		PLT:           armPLT,
 		ThreadPointer: func(tls *elf.Prog64) uint64 { return blockAbove(tls, 8) },
-		Thunk:         opts.Core.thunk,
-	}
-	if opts.Core.NoARM {
-		a.PLT = thumbPLT
+		Interworks:    true,
 	}
 	d := &a.Dynamic
 	d.Absolute, d.Relative, d.IRelative = uint32(elf.R_ARM_ABS32), uint32(elf.R_ARM_RELATIVE), uint32(elf.R_ARM_IRELATIVE)
@@ -53,12 +48,14 @@ func armRelocName(typ uint32) string {
 func armRelocs(opts Options) []Reloc {
 	word := func(of Operand, from Origin) Reloc { return number(of, from, 4) }
 	movw := func(from Origin) Reloc { return field(Symbol, from, putMovW).reads(armMovAddend) }
-	movt := func(from Origin) Reloc { return field(Symbol, from, putMovT).reads(armMovAddend) }
+	movt := func(from Origin) Reloc { return field(Symbol, from, putMovT).reads(armMovAddend).writes(putMovW) }
 	thumbMovw := func(from Origin) Reloc { return field(Symbol, from, putThumbMovW).reads(thumbMovAddend) }
-	thumbMovt := func(from Origin) Reloc { return field(Symbol, from, putThumbMovT).reads(thumbMovAddend) }
+	thumbMovt := func(from Origin) Reloc {
+		return field(Symbol, from, putThumbMovT).reads(thumbMovAddend).writes(putThumbMovW)
+	}
 	thumbByte := func(n uint) Reloc {
 		return Reloc{Of: Symbol, Size: 2, Put: func(b []byte, v uint64) { b[0] = byte(v >> (8 * n)) },
-			Addend: func(b []byte) int64 { return int64(b[0]) }}
+			Addend: func(b []byte) int64 { return int64(b[0]) }, PutAddend: func(b []byte, v uint64) { b[0] = byte(v) }}
 	}
 	load12 := func(of Operand, from Origin) Reloc { return armLoad.group(0).of(of, from) }
 
@@ -358,7 +355,7 @@ var thumbPLT = PLT{
 		words(b[12:], uint32(gotPLT-plt-10))
 	},
 	WriteEntry: func(b []byte, e PLTEntry) uint64 {
-		thumbLoadIP(b, e.Slot-e.Addr-12)
+		thumbLoadIP(b, e.Slot-e.Addr&^1-12)
 		halves(b[8:], thumbAddPC, 0xf8dc, 0xf000, thumbNop) // ldr.w pc, [ip]
 		return e.Table | 1
 	},

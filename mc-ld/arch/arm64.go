@@ -43,7 +43,7 @@ const (
 	arm64Shift16 = 1 << 21 // of MOVZ and MOVK
 )
 
-func newARM64(opts Options) *Arch {
+func newARM64() *Arch {
 	a := &Arch{
 		Is64:          true,
 		Rela:          true,
@@ -53,7 +53,6 @@ func newARM64(opts Options) *Arch {
 		Nop:           []byte{0x1f, 0x20, 0x03, 0xd5},
 		Relocs:        arm64Relocs(),
 		RelocName:     arm64RelocName,
-		PLT:           arm64PLT(opts),
 		ThreadPointer: func(tls *elf.Prog64) uint64 { return blockAbove(tls, 16) },
 		Thunk:         arm64Thunk,
 	}

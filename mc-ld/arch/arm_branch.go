@@ -22,7 +22,8 @@ const (
 
 func (c Core) addBranches(t []Reloc) {
 	reloc := func(b Branch, addend func([]byte) int64) Reloc {
-		return Reloc{Of: Call, From: Place, Size: uint8(len(b.nop)), Addend: addend, Branch: &b}
+		return Reloc{Of: Call, From: Place, Size: uint8(len(b.nop)), Addend: addend, Branch: &b,
+			PutAddend: func(code []byte, addend uint64) { b.put(code, addend, b.exchanges(code)) }}
 	}
 	blx := !c.NoBLX && !c.NoARM
 

@@ -41,14 +41,19 @@ func (b *Branch) Destination(code []byte, value uint64, isFunction bool) uint64 
 	if isFunction {
 		return to
 	}
-	exchanges := false
-	if b.call != nil {
-		_, exchanges = b.call(code)
-	}
-	if b.Thumb != exchanges {
+	if b.Thumb != b.exchanges(code) {
 		return to | 1
 	}
 	return to &^ 1
+}
+
+// exchanges reports whether the instruction in code is BLX.
+func (b *Branch) exchanges(code []byte) bool {
+	if b.call == nil {
+		return false
+	}
+	_, exchanges := b.call(code)
+	return exchanges
 }
 
 // Changes reports whether the destination is in the other state.

@@ -11,16 +11,34 @@ func For(id target.Arch, opts Options) *Arch {
 	var a *Arch
 	switch id {
 	case target.X86_64:
-		a = newAMD64(opts)
+		a = newAMD64()
 	case target.I386:
-		a = newI386(opts)
+		a = newI386()
 	case target.AArch64:
-		a = newARM64(opts)
+		a = newARM64()
 	case target.ARM:
-		a = newARM(opts)
+		a = newARM()
 	}
 	a.ID, a.Formats = id, formats[id]
+	a.Configure(opts)
 	return a
+}
+
+// Configure changes the tables that depend on options.
+func (a *Arch) Configure(opts Options) {
+	switch a.ID {
+	case target.X86_64:
+		a.PLT = amd64PLT(opts)
+	case target.I386:
+		a.PLT = i386PLT(opts)
+	case target.AArch64:
+		a.PLT = arm64PLT(opts)
+	case target.ARM:
+		a.PLT, a.Relocs, a.Thunk = armPLT, armRelocs(opts), opts.Core.thunk
+		if opts.Core.NoARM {
+			a.PLT = thumbPLT
+		}
+	}
 }
 
 var formats = [...][]string{

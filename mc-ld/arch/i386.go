@@ -7,7 +7,7 @@ import (
 	"debug/elf"
 )
 
-func newI386(opts Options) *Arch {
+func newI386() *Arch {
 	a := &Arch{
 		Base:           0x8048000,
 		MaxPageSize:    0x1000,
@@ -18,7 +18,6 @@ func newI386(opts Options) *Arch {
 		RelocName:      func(typ uint32) string { return relocName(elf.R_386(typ), typ) },
 		DescAddendWord: 1,
 		GOTBaseInPLT:   true,
-		PLT:            i386PLT(opts),
 		ThreadPointer:  blockBelow,
 	}
 	d := &a.Dynamic

@@ -26,6 +26,11 @@ func (r Reloc) reads(addend func([]byte) int64) Reloc {
 	return r
 }
 
+func (r Reloc) writes(addend func([]byte, uint64)) Reloc {
+	r.PutAddend = addend
+	return r
+}
+
 func (r Reloc) aligned(bytes uint8) Reloc {
 	r.Align = bytes - 1
 	return r
