@@ -1,0 +1,160 @@
+package object
+
+import (
+	"debug/elf"
+	"iter"
+	"math/bits"
+
+	"mc/mc-readelf/names"
+)
+
+// Relocations is a table of relocations.
+type Relocations struct {
+	Section uint32 // 0 for one that the dynamic section points to
+	Name    string
+	Kind    elf.SectionType // SHT_REL, SHT_RELA or names.SectionRELR
+	Offset  uint64          // in the file, or the address if Section is 0
+	Size    uint64
+	Count   int          // of entries
+	List    []elf.Rela64 // empty for RELR; see Addresses
+	Symbols *Symbols
+
+	file   *File
+	packed []byte
+}
+
+// Relocations yields the tables of relocations that are not empty, found through the dynamic section if asked.
+func (f *File) Relocations(useDynamic bool) iter.Seq[*Relocations] {
+	return func(yield func(*Relocations) bool) {
+		if useDynamic {
+			symbols := f.DynamicSymbols()
+			for _, table := range f.dynamicRelocations() {
+				if table.Symbols = symbols; !yield(table) {
+					return
+				}
+			}
+			return
+		}
+		for _, index := range f.SectionsOf(elf.SHT_RELA, elf.SHT_REL, names.SectionRELR) {
+			if f.Sections[index].Size != 0 && !yield(f.relocationSection(index)) {
+				return
+			}
+		}
+	}
+}
+
+// RelocationsFor returns the tables that apply to a section.
+func (f *File) RelocationsFor(section uint32) []*Relocations {
+	if f.relocated == nil {
+		f.relocated = map[uint32][]uint32{}
+		for _, index := range f.SectionsOf(elf.SHT_RELA, elf.SHT_REL) {
+			if s := &f.Sections[index]; s.Size != 0 {
+				f.relocated[s.Info] = append(f.relocated[s.Info], index)
+			}
+		}
+	}
+	var tables []*Relocations
+	for _, index := range f.relocated[section] {
+		tables = append(tables, f.relocationSection(index))
+	}
+	return tables
+}
+
+func (f *File) relocationSection(index uint32) *Relocations {
+	s := &f.Sections[index]
+	t := &Relocations{Section: index, Name: f.SectionName(index), Kind: elf.SectionType(s.Type), Offset: s.Off, Size: s.Size, file: f}
+	t.Symbols = f.Symbols(s.Link)
+	f.checkEntries(index, uint64(t.read(f.Contents(index))))
+	return t
+}
+
+func (f *File) dynamicRelocations() []*Relocations {
+	d := f.Dynamic()
+	pltKind := elf.SHT_REL
+	if d.Value(elf.DT_PLTREL) == uint64(elf.DT_RELA) {
+		pltKind = elf.SHT_RELA
+	}
+	var tables []*Relocations
+	for _, place := range []struct {
+		name          string
+		kind          elf.SectionType
+		address, size elf.DynTag
+	}{
+		{"REL", elf.SHT_REL, elf.DT_REL, elf.DT_RELSZ}, {"RELA", elf.SHT_RELA, elf.DT_RELA, elf.DT_RELASZ},
+		{"RELR", names.SectionRELR, names.TagRELR, names.TagRELRSize}, {"PLT", pltKind, elf.DT_JMPREL, elf.DT_PLTRELSZ},
+	} {
+		if size := d.Value(place.size); size != 0 {
+			t := &Relocations{Name: place.name, Kind: place.kind, Offset: d.Value(place.address), Size: size, file: f}
+			t.read(d.table(place.address, min(size, unsized-1)))
+			tables = append(tables, t)
+		}
+	}
+	return tables
+}
+
+// HasDynamicRelocations reports whether the dynamic section points to any relocations.
+func (f *File) HasDynamicRelocations() bool { return len(f.dynamicRelocations()) > 0 }
+
+// read fills in the entries and returns the size of one.
+func (t *Relocations) read(data []byte) int {
+	f := t.file
+	size := f.WordSize()
+	switch t.Kind {
+	case elf.SHT_RELA:
+		t.List, size = f.Relas(data), 3*size
+	case elf.SHT_REL:
+		t.List, size = f.Rels(data), 2*size
+	default:
+		t.packed = data[:len(data)/size*size]
+	}
+	t.Count = len(data) / size
+	if f.Machine == elf.EM_MIPS && f.Is64 && !f.Big { // r_info is a symbol and four bytes there, not one number
+		list := make([]elf.Rela64, len(t.List))
+		for i, r := range t.List {
+			r.Info = r.Info<<32 | uint64(bits.ReverseBytes32(uint32(r.Info>>32)))
+			list[i] = r
+		}
+		t.List = list
+	}
+	return size
+}
+
+// Addresses yields the places that a RELR table relocates.
+// An even word is a place; an odd one is a bitmap of the words that follow.
+func (t *Relocations) Addresses() iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		var next uint64
+		size := uint64(t.file.WordSize())
+		for c := t.file.cursor(t.packed, 0); c.more(); {
+			word := c.word()
+			bitmap, covered := word>>1, 8*size-1
+			if word&1 == 0 {
+				next, bitmap, covered = word, 1, 1
+			}
+			for ; bitmap != 0; bitmap &= bitmap - 1 {
+				if !yield(next + size*uint64(bits.TrailingZeros64(bitmap))) {
+					return
+				}
+			}
+			next += size * covered
+		}
+	}
+}
+
+// Type returns a relocation's type, without what some machines keep beside it.
+func (t *Relocations) Type(r *elf.Rela64) uint32 {
+	if t.file.Machine == elf.EM_MIPS || t.file.Machine == elf.EM_SPARCV9 {
+		return uint32(r.Info & 0xff)
+	}
+	return elf.R_TYPE64(r.Info)
+}
+
+// Symbol returns the index of a relocation's symbol, and reports whether it is one of the table's and not 0.
+func (t *Relocations) Symbol(r *elf.Rela64) (int, bool) {
+	index := int(elf.R_SYM64(r.Info))
+	if index != 0 && index >= len(t.Symbols.List) {
+		t.file.Warnf("a relocation in %s uses a symbol that does not exist", t.Name)
+		return index, false
+	}
+	return index, index != 0
+}
