@@ -45,6 +45,7 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 	if len(data) > math.MaxInt32 {
 		return errors.New("larger than 2 GiB")
 	}
+	prefetchTable(data)
 	byOffset := func(a, b elf.Rela64) int { return int(int64(a.Off - b.Off)) }
 	if !slices.IsSortedFunc(in.rels, byOffset) {
 		in.rels = slices.Clone(in.rels)

@@ -128,7 +128,7 @@ func (l *linker) memberFile(lib *library, m archive.Member, err error) *file {
 func (l *linker) readIndex(w *worker, lib *library) {
 	n := lib.archive.NumSymbols()
 	l.names.begin(n)
-	defer l.names.end(n)
+	defer l.names.end(&w.names, n)
 	type run struct {
 		offset   uint64
 		from, to int
@@ -143,8 +143,10 @@ func (l *linker) readIndex(w *worker, lib *library) {
 		if strings.IndexByte(name, '@') >= 0 {
 			name, lib.versioned = resolvedName(name), true
 		}
-		ids = append(ids, l.names.intern(&w.ids, name))
+		ids = ids[:len(ids)+1]
+		l.names.add(&w.names, name, &ids[len(ids)-1])
 	}
+	l.names.flush(&w.names)
 	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(a.offset, b.offset) }) // BSD sorts by name
 	lib.members = make([]member, 0, len(runs))
 	for _, r := range runs {

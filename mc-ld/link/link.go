@@ -86,7 +86,7 @@ type linker struct {
 
 // worker is what one goroutine owns during a parallel loop.
 type worker struct {
-	ids      idBlock
+	names    nameBatch
 	symIDs   mem.Slab[symID]
 	bindings mem.Slab[binding]
 	secIDs   mem.Slab[secID]

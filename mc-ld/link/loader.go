@@ -99,7 +99,10 @@ func (l *linker) writeLoaderRelocs(out []byte) {
 		out = out[size:]
 	}
 	sortByKey(l.relatives, func(run relativeRun) uint64 { return l.placeOf(run.sec, &l.inputs[run.sec].rels[run.indexes[0]]) })
-	for _, run := range l.relatives {
+	for n, run := range l.relatives {
+		if n+lookAhead < len(l.relatives) {
+			l.prefetchRelocs(l.relatives[n+lookAhead].sec)
+		}
 		in := &l.inputs[run.sec]
 		for _, i := range run.indexes {
 			if r := &in.rels[i]; !l.packs(run.sec, r) {
@@ -125,7 +128,7 @@ func (l *linker) writeLoaderRelocs(out []byte) {
 		switch to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend); {
 		case to.attrs&preemptible != 0:
 			add(l.placeOf(site.sec, r), dyn.Absolute, to.id, uint64(r.Addend))
-		case l.slotsOf(&to).needs&needsAddress != 0:
+		case l.slotsOf(to).needs&needsAddress != 0:
 			add(l.placeOf(site.sec, r), dyn.Relative, 0, to.addr+uint64(r.Addend))
 		default:
 			add(l.placeOf(site.sec, r), dyn.IRelative, 0, to.addr)
@@ -136,7 +139,7 @@ func (l *linker) writeLoaderRelocs(out []byte) {
 	}
 	for _, s := range l.iplt {
 		to := l.refer(l.files[s.of.file], s.of.index)
-		add(l.pltSlot(s), dyn.IRelative, 0, l.resolverOf(&to))
+		add(l.pltSlot(s), dyn.IRelative, 0, l.resolverOf(to))
 	}
 	sortByKey(others, func(r elf.Rela64) uint64 { return r.Off })
 	sortByKey(others, func(r elf.Rela64) uint64 {

@@ -33,7 +33,7 @@ type startBits struct{ bits, before uint32 }
 // piece is a string or a constant.
 type piece struct {
 	offset uint32 // in its input
-	// While merging, home is the index of the piece's mergeSection and out is its slot in the table.
+	// While merging, home is the index of the piece's mergeSection and out is its hash, then its slot in the table.
 	// Afterwards they are the section that holds its bytes, and their offset there.
 	home, out uint32
 }
@@ -169,26 +169,32 @@ func (l *linker) pieceBytes(m *mergeSection, i uint32, data []byte) []byte {
 // A slot holds hash<<32 | piece+1 for the lowest-numbered of equal pieces, whichever came first in time.
 func (l *linker) enterPieces(table []atomic.Uint64, n uint32, m *mergeSection) {
 	data, out, mask := l.inputs[m.sec].data, l.secs[m.sec].Out, uint64(len(table)-1)
-	offset := uint32(0)
-	for i := m.first; i < m.first+m.count; i++ {
+	pieces, offset := l.pieces[m.first:][:m.count], uint32(0)
+	for i := range pieces {
 		text := data[offset:][:m.sizeAt(data[offset:])]
-		align := m.alignAt(offset)
-		p := &l.pieces[i]
-		p.offset, p.home = offset, n
+		hash := uint32(maphash.Bytes(l.names.seed, text)) + out*0x9e3779b1 + uint32(m.alignAt(offset))
+		pieces[i] = piece{offset, n, hash}
 		m.starts[offset/32].bits |= 1 << (offset % 32)
-		offset += uint32(len(text))
-		hash := uint64(uint32(maphash.Bytes(l.names.seed, text)) + out*0x9e3779b1 + uint32(align))
-		entry := hash<<32 | uint64(i+1)
-		at := hash & mask
-		for {
+		if offset += uint32(len(text)); i < 2*lookAhead {
+			mem.Prefetch(table[uint64(hash)&mask:][:1])
+		}
+	}
+	for i := range pieces {
+		if i+2*lookAhead < len(pieces) {
+			mem.Prefetch(table[uint64(pieces[i+2*lookAhead].out)&mask:][:1])
+		}
+		p, number := &pieces[i], m.first+uint32(i)
+		text, hash, align := l.pieceBytes(m, number, data), uint64(p.out), m.alignAt(p.offset)
+		entry := hash<<32 | uint64(number+1)
+		for at := hash & mask; ; {
 			slot := table[at].Load()
 			if slot != 0 && (slot>>32 != hash || !l.samePiece(&l.pieces[uint32(slot)-1], text, m, out, align)) {
 				at = (at + 1) & mask
 			} else if slot != 0 && slot < entry || table[at].CompareAndSwap(slot, entry) {
+				p.out = uint32(at)
 				break
 			}
 		}
-		p.out = uint32(at)
 	}
 	before := m.first
 	for i := range m.starts {

@@ -54,7 +54,7 @@ func (t *nameTable) resize(capacity int) {
 // count returns a bound on the numbers given out. Some below it have no name.
 func (t *nameTable) count() int { return int(t.next.Load()) }
 
-// begin makes room for n calls of intern. The same n goes to end.
+// begin makes room for n calls of add. The same n goes to end, which flushes the batch.
 func (t *nameTable) begin(n int) {
 	for {
 		t.growing.RLock()
@@ -62,7 +62,7 @@ func (t *nameTable) begin(n int) {
 		if t.reserved.Add(int64(n+idsPerBlock))+t.next.Load() <= int64(capacity) {
 			return
 		}
-		t.end(n)
+		t.release(n)
 		t.growing.Lock()
 		if len(t.text) == capacity {
 			t.resize(capacity + max(capacity, n+idsPerBlock))
@@ -71,16 +71,66 @@ func (t *nameTable) begin(n int) {
 	}
 }
 
-func (t *nameTable) end(n int) {
+func (t *nameTable) end(b *nameBatch, n int) {
+	defer t.release(n)
+	t.flush(b)
+}
+
+func (t *nameTable) release(n int) {
 	t.reserved.Add(-int64(n + idsPerBlock))
 	t.growing.RUnlock()
 }
 
 func (t *nameTable) hash(name string) uint32 { return uint32(maphash.String(t.seed, name)) }
 
+// pendingName is a name on its way into the table, and where its number goes.
+type pendingName struct {
+	name string
+	id   *symID
+	hash uint32
+}
+
+// nameBatch gathers one worker's names. Finding a name takes three loads that each miss the cache;
+// made for a batch at a time, they overlap.
+type nameBatch struct {
+	pending [32]pendingName
+	count   int
+	block   idBlock
+}
+
+// add sets *id to the number of name, at the next flush at the latest.
+func (t *nameTable) add(b *nameBatch, name string, id *symID) {
+	p := &b.pending[b.count]
+	p.name, p.id, p.hash = name, id, t.hash(name)
+	mem.Prefetch(t.slots[int(p.hash)&(len(t.slots)-1):][:1])
+	if b.count++; b.count == len(b.pending) {
+		t.flush(b)
+	}
+}
+
+func (t *nameTable) flush(b *nameBatch) {
+	pending := b.pending[:b.count]
+	for i := range pending {
+		p := &pending[i]
+		if slot := t.slots[int(p.hash)&(len(t.slots)-1)].Load(); uint32(slot>>32) == p.hash {
+			*p.id = symID(slot)
+			mem.Prefetch(t.text[*p.id:][:1])
+		}
+	}
+	for i := range pending {
+		if id := *pending[i].id; id != 0 {
+			mem.PrefetchStart(t.text[id])
+		}
+	}
+	for i := range pending {
+		*pending[i].id = t.intern(&b.block, pending[i].name, uint64(pending[i].hash))
+	}
+	b.count = 0
+}
+
 // intern returns the number of name, giving it one from block if it has none.
-func (t *nameTable) intern(block *idBlock, name string) symID {
-	hash, mask := uint64(t.hash(name)), uint64(len(t.slots)-1)
+func (t *nameTable) intern(block *idBlock, name string, hash uint64) symID {
+	mask := uint64(len(t.slots) - 1)
 	for at := hash & mask; ; at = (at + 1) & mask {
 		slot := t.slots[at].Load()
 		if slot == 0 {

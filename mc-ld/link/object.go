@@ -170,10 +170,15 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 		return err
 	}
 	globals := f.syms[f.firstGlobal:]
+	prefetchTable(f.strtab)
+	prefetchTable(globals)
 	f.ids, f.bindings = w.symIDs.Make(len(globals)), w.bindings.Make(len(globals))
 	room := len(globals) + len(f.groups)
 	l.names.begin(room)
-	defer l.names.end(room)
+	defer l.names.end(&w.names, room)
+	for _, id := range indexed {
+		mem.Prefetch(l.names.text[id:][:1])
+	}
 	for i := range globals {
 		s, index := &globals[i], f.firstGlobal+uint32(i)
 		b := binding(mentioned | visibilityFlags[s.Other&3])
@@ -194,6 +199,9 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 		f.bindings[i] = b
 		// An index lists a member's definitions in order, so most need no hashing and no search.
 		if b.rank() != undefined && len(indexed) > 0 {
+			if len(indexed) > lookAhead {
+				mem.PrefetchStart(l.names.text[indexed[lookAhead]])
+			}
 			id := indexed[0]
 			if indexed = indexed[1:]; isCString(f.strtab, s.Name, l.names.text[id]) {
 				f.ids[i] = id
@@ -205,8 +213,9 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 			f.versioned = append(f.versioned, index)
 			name = resolvedName(name)
 		}
-		f.ids[i] = l.names.intern(&w.ids, name)
+		l.names.add(&w.names, name, &f.ids[i])
 	}
+	l.names.flush(&w.names)
 	for i := range f.groups {
 		g := &f.groups[i]
 		switch index := f.elf.Sections[g.shndx].Info; {
@@ -214,7 +223,7 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 		case index >= f.firstGlobal:
 			g.signature = f.ids[index-f.firstGlobal]
 		default:
-			g.signature = l.names.intern(&w.ids, f.symbolName(index))
+			l.names.add(&w.names, f.symbolName(index), &g.signature)
 		}
 	}
 	f.irOnly = f.hasCommon && bytes.Contains(f.strtab, []byte("\x00__gnu_lto_slim\x00"))

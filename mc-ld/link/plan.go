@@ -20,12 +20,26 @@ type referent struct {
 }
 
 // refer looks up symbol index of a file. Its address is filled in only by locate.
-func (l *linker) refer(f *file, index uint32) referent {
-	to := referent{file: f, index: index}
+// Both are small enough to inline, so that the result is filled in where it lies: copying it stalls the processor.
+func (l *linker) refer(f *file, index uint32) *referent {
+	to := &referent{file: f, index: index}
+	l.lookUp(to)
+	return to
+}
+
+// locate is refer with the symbol's address.
+func (l *linker) locate(f *file, index uint32, addend int64) *referent {
+	to := &referent{file: f, index: index}
+	l.lookUpAddress(to, addend)
+	return to
+}
+
+func (l *linker) lookUp(to *referent) {
+	f, index := to.file, to.index
 	if index >= f.firstGlobal {
 		to.id = f.ids[index-f.firstGlobal]
-		to.symbol = symbol{l.syms[to.id].addr, l.syms[to.id].sec, l.attrsOf(to.id)}
-		return to
+		to.addr, to.sec, to.attrs = l.syms[to.id].addr, l.syms[to.id].sec, l.attrsOf(to.id)
+		return
 	}
 	sym := &f.syms[index]
 	switch to.sec = f.sectionOf(index); {
@@ -42,27 +56,24 @@ func (l *linker) refer(f *file, index uint32) referent {
 	case elf.STT_GNU_IFUNC:
 		to.attrs |= isFunc | ifunc
 	}
-	return to
 }
 
-// locate is refer with the symbol's address. A section symbol stands for the place that the addend names,
+// lookUpAddress takes a section symbol to stand for the place that the addend names,
 // which matters where merging has moved a section's pieces apart.
-func (l *linker) locate(f *file, index uint32, addend int64) referent {
-	to := l.refer(f, index)
-	if to.id != 0 || to.sec == 0 {
-		return to
+func (l *linker) lookUpAddress(to *referent, addend int64) {
+	if l.lookUp(to); to.id != 0 || to.sec == 0 {
+		return
 	}
-	switch sym := &f.syms[index]; {
+	switch sym := &to.file.syms[to.index]; {
 	case l.secs[to.sec].Out == 0:
 		to.attrs |= discarded
 	case elf.ST_TYPE(sym.Info) == elf.STT_SECTION:
 		to.addr = l.addressIn(to.sec, sym.Value+uint64(addend)) - uint64(addend)
-	case to.attrs&ifunc != 0 && l.slotsOf(&to).needs&needsAddress != 0:
-		to.addr = l.pltAddress(l.slotsOf(&to))
+	case to.attrs&ifunc != 0 && l.slotsOf(to).needs&needsAddress != 0:
+		to.addr = l.pltAddress(l.slotsOf(to))
 	default:
 		to.addr = l.addressIn(to.sec, sym.Value)
 	}
-	return to
 }
 
 func (l *linker) referentName(to *referent) string { return l.pretty(to.file.symbolName(to.index)) }

@@ -135,7 +135,7 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 	p.current = r
 	to := l.locate(p.file, elf.R_SYM64(r.Info), r.Addend)
 	flags := l.secs[p.sec].Flags
-	if to.attrs&discarded != 0 && !l.replaceDiscarded(p, site, &to) {
+	if to.attrs&discarded != 0 && !l.replaceDiscarded(p, site, to) {
 		return 0
 	}
 	if flags&elf.SHF_ALLOC != 0 {
@@ -148,7 +148,7 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 	case arch.Nothing, arch.DescMarker:
 		return skip
 	case arch.Call:
-		if s := l.slotsOf(&to); s.needs&needsPLT != 0 {
+		if s := l.slotsOf(to); s.needs&needsPLT != 0 {
 			operand = l.pltAddress(s)
 		}
 	case arch.Symbol:
@@ -156,7 +156,7 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 			operand = 0 // REL keeps the addend here
 		}
 	case arch.GOTSlot:
-		operand = l.gotAddress(l.slotsOf(&to).got)
+		operand = l.gotAddress(l.slotsOf(to).got)
 	case arch.GOTBase:
 		operand = l.gotBase()
 	case arch.SymbolSize:
@@ -170,18 +170,18 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 	case arch.BlockOffset:
 		operand = l.tls.Vaddr - l.tp
 	case arch.TPSlot:
-		operand = l.gotAddress(l.slotsOf(&to).tp)
+		operand = l.gotAddress(l.slotsOf(to).tp)
 	case arch.GDSlots:
-		operand = l.gotAddress(l.slotsOf(&to).gd)
+		operand = l.gotAddress(l.slotsOf(to).gd)
 	case arch.LDSlots:
 		operand = l.gotAddress(l.ldSlots)
 	case arch.DescSlots:
-		operand = l.gotAddress(l.slotsOf(&to).desc)
+		operand = l.gotAddress(l.slotsOf(to).desc)
 	}
 	if kind.Branch != nil {
-		l.putBranch(p, site, &to, operand)
+		l.putBranch(p, site, to, operand)
 	} else {
-		l.put(p, site, &to, l.measure(kind, operand+uint64(site.Addend), p.addr+site.Offset))
+		l.put(p, site, to, l.measure(kind, operand+uint64(site.Addend), p.addr+site.Offset))
 	}
 	return skip
 }

@@ -141,8 +141,8 @@ func (l *linker) fitSymbols() {
 // intern numbers one name outside the parallel loops, before bindSymbols.
 func (l *linker) intern(name string) symID {
 	l.names.begin(1)
-	id := l.names.intern(&l.workers[0].ids, name)
-	l.names.end(1)
+	id := l.names.intern(&l.workers[0].names.block, name, uint64(l.names.hash(name)))
+	l.names.release(1)
 	l.fitSymbols()
 	return id
 }

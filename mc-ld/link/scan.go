@@ -47,31 +47,52 @@ type reference struct {
 type scanner struct {
 	*linker
 	w     *worker
-	quiet *[maxRelocTypes]bool // the types that need nothing when their symbol is an ordinary place
-	marks marks                // nil without --gc-sections
+	usual *[maxRelocTypes]usualNeed
+	marks marks // nil without --gc-sections
 	stack *par.Stack[secID]
 }
 
 const maxRelocTypes = 2048
 
+// usualNeed is what a type of relocation needs in a writable section when its symbol is an ordinary place.
+type usualNeed uint8
+
+const (
+	closerLook usualNeed = iota
+	noNeed
+	relativeReloc
+)
+
 func (l *linker) scanRelocations() {
-	var quiet [maxRelocTypes]bool
+	var usual [maxRelocTypes]usualNeed
 	for typ := range l.arch.Relocs {
 		kind := &l.arch.Relocs[typ]
-		quiet[typ] = l.relocatable() || kind.Of == arch.Nothing || (kind.Of == arch.Symbol || kind.Of == arch.Call) &&
-			kind.Rewrite == nil && !usesGOTBase(kind) && l.addressAction(kind, 0, true) == atLinkTime
+		switch action := l.addressAction(kind, 0, true); {
+		case l.relocatable() || kind.Of == arch.Nothing:
+			usual[typ] = noNeed
+		case kind.Of != arch.Symbol && kind.Of != arch.Call || kind.Rewrite != nil || usesGOTBase(kind):
+		case action == atLinkTime:
+			usual[typ] = noNeed
+		case action == byRelative:
+			usual[typ] = relativeReloc
+		}
 	}
 	scanners := make([]scanner, len(l.workers))
 	for i := range scanners {
-		scanners[i] = scanner{linker: l, w: &l.workers[i], quiet: &quiet}
+		scanners[i] = scanner{linker: l, w: &l.workers[i], usual: &usual}
 	}
 	if l.cfg.GCSections {
 		l.collectGarbage(scanners)
 	}
 	par.ForWorker(len(l.files), func(worker, i int) {
 		s, f := &scanners[worker], l.files[i]
-		s.marks = nil
+		if s.marks = nil; !l.cfg.GCSections && f.shared == nil {
+			l.prefetchSymbols(f)
+		}
 		for id := f.firstSec; id < f.endSec && !l.cfg.GCSections; id++ {
+			if id+lookAhead < f.endSec && l.secs[id+lookAhead].Flags&elf.SHF_ALLOC != 0 {
+				l.prefetchRelocs(id + lookAhead)
+			}
 			if l.secs[id].Live {
 				s.scanSection(id)
 			}
@@ -125,9 +146,10 @@ func (s *scanner) scanSection(id secID) {
 // scan looks at relocations from..to of a section. Nearly all take the short way through the loop.
 func (s *scanner) scan(id secID, from, to int) {
 	in := &s.inputs[id]
-	f, rels, syms, quiet, marks := s.files[in.file], in.rels[:to], s.syms, s.quiet, s.marks
+	f, rels, syms, usual, marks := s.files[in.file], in.rels[:to], s.syms, s.usual, s.marks
 	ids, firstGlobal := f.ids, f.firstGlobal
-	lookAtLocals := marks != nil || f.hasIfunc
+	writable := s.secs[id].Flags&elf.SHF_WRITE != 0
+	lookAtLocals := marks != nil || f.hasIfunc || writable
 	start := len(s.w.scan.indexes)
 	for i := from; i < len(rels); i++ {
 		index, typ := elf.R_SYM64(rels[i].Info), elf.R_TYPE64(rels[i].Info)
@@ -142,14 +164,23 @@ func (s *scanner) scan(id secID, from, to int) {
 		} else if lookAtLocals {
 			if sec = f.sectionOf(index); elf.ST_TYPE(f.syms[index].Info) == elf.STT_GNU_IFUNC {
 				attrs = ifunc
+			} else if sec == 0 {
+				attrs = absolute
 			}
 		}
 		if marks != nil && marks.add(sec) {
 			s.stack.Push(sec)
 		}
-		if attrs&unusual != 0 || typ >= maxRelocTypes || !quiet[typ] {
-			i += s.scanOne(id, f, rels, i)
+		if attrs&(unusual|isTLS) == 0 && typ < maxRelocTypes {
+			if usual[typ] == noNeed {
+				continue
+			}
+			if usual[typ] == relativeReloc && writable {
+				s.w.scan.indexes = append(s.w.scan.indexes, uint32(i))
+				continue
+			}
 		}
+		i += s.scanOne(id, f, rels, i)
 	}
 	if all := s.w.scan.indexes; len(all) > start {
 		s.w.scan.relatives = append(s.w.scan.relatives, relativeRun{id, all[start:len(all):len(all)]})
@@ -174,7 +205,7 @@ func (s *scanner) scanOne(id secID, f *file, rels []elf.Rela64, i int) (skip int
 		result.missing = append(result.missing, reference{to.id, id, r.Off})
 	}
 	fail := func(reason string) {
-		s.log.faultf("%s: relocation %s against `%s' %s", s.at(id, r.Off), s.arch.RelocName(elf.R_TYPE64(r.Info)), s.referentName(&to), reason)
+		s.log.faultf("%s: relocation %s against `%s' %s", s.at(id, r.Off), s.arch.RelocName(elf.R_TYPE64(r.Info)), s.referentName(to), reason)
 	}
 	if s.rewrite(site, rels, i, to.attrs); site.Fault != "" {
 		fail(site.Fault)
@@ -193,16 +224,16 @@ func (s *scanner) scanOne(id secID, f *file, rels []elf.Rela64, i int) (skip int
 	switch kind.Of {
 	case arch.Call:
 		if to.attrs&(preemptible|ifunc) != 0 {
-			s.need(&to, needsPLT)
+			s.need(to, needsPLT)
 			break
 		}
 		fallthrough
 	case arch.Symbol:
-		if reason := s.scanAddress(id, i, kind, &to); reason != "" {
+		if reason := s.scanAddress(id, i, kind, to); reason != "" {
 			fail(reason)
 		}
 	case arch.GOTSlot:
-		if s.need(&to, needsGOT); kind.From == arch.Zero && !kind.LowBits && s.cfg.PIC() {
+		if s.need(to, needsGOT); kind.From == arch.Zero && !kind.LowBits && s.cfg.PIC() {
 			fail(s.cannotExpress())
 		}
 	case arch.TPOffset:
@@ -210,16 +241,16 @@ func (s *scanner) scanOne(id secID, f *file, rels []elf.Rela64, i int) (skip int
 			fail(s.cannotExpress())
 		}
 	case arch.TPSlot:
-		s.need(&to, needsTPSlot)
+		s.need(to, needsTPSlot)
 		if result.staticTLS = true; kind.From == arch.Zero && !kind.LowBits && s.cfg.PIC() {
 			fail(s.cannotExpress())
 		}
 	case arch.GDSlots:
-		s.need(&to, needsGDSlots)
+		s.need(to, needsGDSlots)
 	case arch.LDSlots:
 		result.usesLD = true
 	case arch.DescSlots:
-		s.need(&to, needsDesc)
+		s.need(to, needsDesc)
 	}
 	return skip
 }

@@ -95,6 +95,7 @@ func (l *linker) readSections() {
 func (l *linker) readFileSections(w *worker, f *file) error {
 	rules := l.layout.File(f.path, f.member)
 	headers := f.elf.Sections
+	prefetchTable(f.elf.Names)
 	next := f.firstSec
 	relocs, later := w.indexes[:0], []secID(nil)
 	for i := range headers {

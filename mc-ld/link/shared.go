@@ -117,7 +117,7 @@ func (l *linker) readSharedSymbols(w *worker, f *file) error {
 	globals := f.syms[f.firstGlobal:]
 	f.ids, f.bindings = w.symIDs.Make(len(globals)), w.bindings.Make(len(globals))
 	l.names.begin(len(globals))
-	defer l.names.end(len(globals))
+	defer l.names.end(&w.names, len(globals))
 	for i := range globals {
 		s, b := &globals[i], binding(inShared)
 		switch version := f.shared.versionOf(f.firstGlobal + uint32(i)); {
@@ -129,7 +129,8 @@ func (l *linker) readSharedSymbols(w *worker, f *file) error {
 		default:
 			b = b.withRank(sharedDef)
 		}
-		f.ids[i], f.bindings[i] = l.names.intern(&w.ids, mem.CString(f.strtab, s.Name)), b
+		f.bindings[i] = b
+		l.names.add(&w.names, mem.CString(f.strtab, s.Name), &f.ids[i])
 	}
 	return nil
 }

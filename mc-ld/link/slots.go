@@ -219,7 +219,7 @@ func (l *linker) eachGOTWord(visit func(slot uint32, value uint64, typ uint32, i
 		case late:
 			visit(s.got, 0, dyn.GlobDat, to.id)
 		case to.attrs&ifunc != 0 && s.needs&needsAddress == 0:
-			visit(s.got, l.resolverOf(&to), dyn.IRelative, 0)
+			visit(s.got, l.resolverOf(to), dyn.IRelative, 0)
 		case l.cfg.PIC() && to.attrs&(absolute|undefinedWeak) == 0:
 			visit(s.got, to.addr, dyn.Relative, 0)
 		default:
@@ -296,6 +296,6 @@ func (l *linker) writeGOTPLT(out []byte) {
 func (l *linker) writeIGOT(out []byte) {
 	for i, s := range l.iplt {
 		to := l.refer(l.files[s.of.file], s.of.index)
-		l.enc.PutWord(out[i*l.enc.WordSize():], l.resolverOf(&to))
+		l.enc.PutWord(out[i*l.enc.WordSize():], l.resolverOf(to))
 	}
 }

@@ -170,7 +170,18 @@ func (l *linker) writeMembers(w *worker, out *layout.Output, members []secID, da
 			clear(b[end:to])
 		}
 	}
-	for _, id := range members {
+	var last fileID
+	for i, id := range members {
+		if i+2*lookAhead < len(members) {
+			mem.Prefetch(l.inputs[members[i+2*lookAhead]:][:1])
+		}
+		if i+lookAhead < len(members) {
+			l.prefetchSection(members[i+lookAhead])
+		}
+		if in := &l.inputs[id]; in.file != last && len(in.rels) > 0 && (out.Flags&elf.SHF_EXECINSTR != 0 || len(in.rels) > 256) {
+			last = in.file
+			l.prefetchTargets(l.files[last], out.Flags&elf.SHF_ALLOC == 0)
+		}
 		if sec := &l.secs[id]; sec.Size > 0 {
 			start := sec.Addr - base
 			if start > end {

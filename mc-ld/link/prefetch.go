@@ -1,0 +1,59 @@
+package link
+
+import (
+	"debug/elf"
+
+	"mc/lib/mem"
+)
+
+// A large link waits for memory more than it computes. These ask for data a little before it is needed.
+
+// lookAhead is how many sections, symbols or pieces ahead of its use something is asked for.
+const lookAhead = 8
+
+// prefetchBytes is how much of a stream is asked for. The processor finds the rest by itself.
+const prefetchBytes = 512
+
+func (l *linker) prefetchRelocs(id secID) {
+	rels := l.inputs[id].rels
+	mem.Prefetch(rels[:min(len(rels), prefetchBytes/24)])
+}
+
+func (l *linker) prefetchSection(id secID) {
+	data := l.inputs[id].data
+	mem.Prefetch(data[:min(len(data), prefetchBytes)])
+	l.prefetchRelocs(id)
+}
+
+// smallTable is the most that is asked for at once, so that it is still in the cache when it is used.
+const smallTable = 256 << 10
+
+func prefetchTable[T any](table []T) {
+	if len(mem.Bytes(table)) <= smallTable {
+		mem.Prefetch(table)
+	}
+}
+
+// prefetchSymbols asks for the global symbols that a file refers to.
+func (l *linker) prefetchSymbols(f *file) {
+	for _, id := range f.ids[:min(len(f.ids), smallTable/64)] {
+		mem.Prefetch(l.syms[id:][:1])
+	}
+}
+
+// prefetchTargets asks for what relocating a good part of a file will look up, in no particular order.
+func (l *linker) prefetchTargets(f *file, debug bool) {
+	prefetchTable(f.syms[:f.firstGlobal])
+	prefetchTable(f.secs)
+	prefetchTable(l.secs[f.firstSec:f.endSec])
+	for _, id := range f.mergeable {
+		if l.has(id) && debug == (l.secs[id].Flags&elf.SHF_ALLOC == 0) {
+			m := &l.merges[l.inputs[id].extra]
+			prefetchTable(m.starts)
+			prefetchTable(l.pieces[m.first:][:m.count])
+		}
+	}
+	if !debug {
+		l.prefetchSymbols(f)
+	}
+}
