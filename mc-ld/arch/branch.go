@@ -92,6 +92,25 @@ func (b *Branch) Aim(code []byte, place, to uint64) {
 	b.put(code, uint64(b.Offset(place, to)), b.Changes(to))
 }
 
+// IsStraight reports whether a branch is of the usual kind, which stays in its state and within reach,
+// given its symbol's value plus the addend. If not, it may yet be right, once more is known of the symbol.
+func (b *Branch) IsStraight(code []byte, place, value uint64) bool {
+	inState := value&3 == 0
+	if b.Thumb {
+		inState = value&1 != 0
+	}
+	return inState && fitsSigned(int64(value-place), b.Bits) && !b.exchanges(code)
+}
+
+// TryStraight aims a branch if it IsStraight.
+func (b *Branch) TryStraight(code []byte, place, value uint64) bool {
+	if !b.IsStraight(code, place, value) {
+		return false
+	}
+	b.put(code, value-place, false)
+	return true
+}
+
 // Cancel makes the instruction do nothing, as a branch to an undefined weak symbol must.
 func (b *Branch) Cancel(code []byte) { copy(code, b.nop) }
 

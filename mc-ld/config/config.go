@@ -248,6 +248,8 @@ type Config struct {
 	NonContiguousMemory bool
 
 	// Particular architectures.
+	AllowMismatch     bool // link ARM objects whose attributes conflict
+	Fix835769         bool
 	Fix843419         bool
 	ForceBTI          bool
 	PACPLT            bool

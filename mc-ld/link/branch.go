@@ -2,32 +2,227 @@ package link
 
 import (
 	"debug/elf"
+	"fmt"
 
 	"mc/mc-ld/arch"
 )
 
-// archState holds what only some architectures need.
-type archState struct {
-	flags uint32 // e_flags
+// This file decides where a branch goes. Package arch says why that is not always its symbol.
+// Nothing is remembered about a branch: planning and writing ask the same questions of the same addresses.
+
+// branch is a relocation whose Branch is set, with addresses as they stand.
+type branch struct {
+	*arch.Branch
+	sec       secID
+	rel       *elf.Rela64
+	code      []byte // the instruction, in the input
+	place, to uint64
+	symbol    referent
+	viaPLT    bool
+	cancelled bool // there is nothing to go to
 }
 
-// mergeArchFacts merges the files' properties and attributes, and chooses the architecture's final tables.
-// Sections are read, and l.make may add more.
-func (l *linker) mergeArchFacts() {}
-
-// sizeArchSections runs when live sections are known, before they are placed.
-func (l *linker) sizeArchSections() {}
-
-// archTags returns the architecture's entries for the dynamic section.
-func (l *linker) archTags() []elf.Dyn64 { return nil }
-
-// growForBranches runs after each assignment of addresses, and reports whether it changed a size.
-func (l *linker) growForBranches() bool { return false }
-
-// putBranch applies a relocation whose Branch is set. dest is the symbol's address or its PLT entry.
-func (l *linker) putBranch(p *patch, site *arch.Site, to *referent, dest uint64) {
-	l.put(p, site, to, dest+uint64(site.Addend)-(p.addr+site.Offset))
+func (l *linker) branchAt(sec secID, rel *elf.Rela64, kind *arch.Branch) branch {
+	in := &l.inputs[sec]
+	b := branch{Branch: kind, sec: sec, rel: rel, code: in.data[rel.Off:], place: l.addr(sec) + rel.Off}
+	b.symbol = *l.locate(l.files[in.file], elf.R_SYM64(rel.Info), rel.Addend)
+	addr, attrs := b.symbol.addr, b.symbol.attrs
+	if attrs&(preemptible|ifunc) != 0 {
+		if s := l.slotsOf(&b.symbol); s.needs&needsPLT != 0 {
+			addr, b.viaPLT = l.pltAddress(s), true
+		}
+	}
+	b.cancelled = kind.Via == nil && !b.viaPLT && attrs&(undefinedWeak|preemptible|discarded) != 0
+	// An odd address can only be a Thumb function, whether or not its symbol says so, as one from a script does not.
+	b.to = kind.Destination(b.code, addr+uint64(rel.Addend), b.viaPLT || attrs&isFunc != 0 || addr&1 != 0)
+	return b
 }
 
-// finishCode runs on a section of code after its relocations. out is longer than its data if growForBranches made it so.
-func (l *linker) finishCode(id secID, out []byte) {}
+func (b *branch) direct() bool { return b.Via == nil && b.Reaches(b.code, b.place, b.to) }
+
+// impossible returns why no thunk could make the branch work, or "".
+func (l *linker) impossible(b *branch) string {
+	switch {
+	case b.Via != nil:
+	case !b.Aligned(b.to):
+		return "needs an address aligned to 4 bytes"
+	case l.options.Core.NoARM && b.to&1 == 0:
+		return "leads to ARM code, but this core has only Thumb"
+	case !b.Extensible && b.Changes(b.to):
+		return "leads to ARM code, which so short a jump cannot enter"
+	}
+	return ""
+}
+
+// thunkFor returns the key of the thunks that can serve a branch.
+func (l *linker) thunkFor(b *branch) thunkKey {
+	key := thunkKey{form: b.Via, out: l.secs[b.sec].Out}
+	if key.form != nil {
+		return key
+	}
+	const pureCode = 0x20000000 // SHF_ARM_PURECODE
+	key.form = l.arch.Thunk(arch.Route{
+		Thumb: b.Thumb, Distance: int64(b.to - b.place), Relative: l.cfg.PIC() || l.cfg.PICVeneer,
+		PureCode: l.secs[b.sec].Flags&pureCode != 0,
+	})
+	key.symbol, key.offset = symbolRef{0, uint32(b.symbol.id)}, b.to-b.symbol.addr
+	if b.viaPLT {
+		key.offset = uint64(b.rel.Addend)
+	}
+	if b.symbol.id == 0 {
+		key.symbol = symbolRef{b.symbol.file.id, b.symbol.index}
+	}
+	return key
+}
+
+// thunkInReach returns a thunk that serves a branch, or nil.
+func (l *linker) thunkInReach(b *branch) *thunk {
+	for _, t := range l.thunks[l.thunkFor(b)] {
+		if b.Reaches(b.code, b.place, l.entryOf(t)) {
+			return t
+		}
+	}
+	return nil
+}
+
+// padFor returns the key of the landing pads for a branch's destination, if a thunk may not jump straight there.
+func (l *linker) padFor(b *branch) (key thunkKey, needed bool) {
+	sec := b.symbol.sec
+	data, offset := l.inputs[sec].data, b.to-l.addr(sec)
+	if !l.options.Landing || b.viaPLT || !l.isHost(sec) || offset >= uint64(len(data)) || arch.IsLandingPad(data[offset:]) {
+		return key, false
+	}
+	key = l.thunkFor(b)
+	key.form, key.out = &arch.LandingPad, l.secs[sec].Out
+	return key, true
+}
+
+// nearest returns the thunk with a key that an AArch64 jump can get to and from an address, or nil.
+func (l *linker) nearest(key thunkKey, addr uint64) *thunk {
+	for _, t := range l.thunks[key] {
+		if at := l.entryOf(t); arch.ARM64Jump.Reaches(nil, addr, at) && arch.ARM64Jump.Reaches(nil, at, addr) {
+			return t
+		}
+	}
+	return nil
+}
+
+// mayNeedThunks is false for nearly every AArch64 link, which then never looks at its branches twice.
+func (l *linker) mayNeedThunks() bool {
+	if l.arch.Interworks || l.layout.Scripted || l.absoluteBranch {
+		return true
+	}
+	low, high := ^uint64(0), uint64(0)
+	for _, out := range l.layout.Outputs {
+		if isCode(out.Flags) {
+			low, high = min(low, out.Addr), max(high, out.Addr+out.Size)
+		}
+	}
+	return low < high && !arch.ARM64Jump.Reaches(nil, low, high)
+}
+
+func isCode(flags elf.SectionFlag) bool {
+	return flags&(elf.SHF_ALLOC|elf.SHF_EXECINSTR) == elf.SHF_ALLOC|elf.SHF_EXECINSTR
+}
+
+// addThunks gives a thunk to each branch that lacks one. Looking is parallel; adding is in address order.
+func (l *linker) addThunks() {
+	if !l.mayNeedThunks() {
+		return
+	}
+	const span = 256
+	for _, out := range l.layout.Outputs {
+		if !isCode(out.Flags) {
+			continue
+		}
+		stranded := make([][]branch, len(out.Members)/span+1)
+		l.eachSpan(len(out.Members), span, func(_ *worker, from, to int) {
+			for _, id := range out.Members[from:to] {
+				stranded[from/span] = l.appendStranded(stranded[from/span], id)
+			}
+		})
+		for _, branches := range stranded {
+			for i := range branches {
+				l.serve(&branches[i])
+			}
+		}
+	}
+}
+
+// appendStranded appends the branches of a section that need something that is not there yet.
+func (l *linker) appendStranded(stranded []branch, id secID) []branch {
+	in, kinds := &l.inputs[id], l.arch.Relocs
+	if !l.isHost(id) {
+		return stranded
+	}
+	f, addr := l.files[in.file], l.addr(id)
+	for i := range in.rels {
+		r := &in.rels[i]
+		kind := &kinds[elf.R_TYPE64(r.Info)] // the scan has checked the type and the symbol
+		if kind.Branch == nil || !kind.Branch.Extensible || !fits(r.Off, kind, in.data) {
+			continue
+		}
+		if global := elf.R_SYM64(r.Info) - f.firstGlobal; int(global) < len(f.ids) {
+			sym := &l.syms[f.ids[global]]
+			if sym.attrs&(unusual|isTLS) == 0 && kind.Branch.IsStraight(in.data[r.Off:], addr+r.Off, sym.addr+uint64(r.Addend)) {
+				continue
+			}
+		}
+		b := l.branchAt(id, r, kind.Branch)
+		if b.cancelled || b.direct() || l.impossible(&b) != "" || l.goal(kind, b.symbol.attrs) != arch.AsIs {
+			continue
+		}
+		if pad, needed := l.padFor(&b); l.thunkInReach(&b) == nil || needed && l.nearest(pad, b.to) == nil {
+			stranded = append(stranded, b)
+		}
+	}
+	return stranded
+}
+
+func (l *linker) serve(b *branch) {
+	if l.thunkInReach(b) == nil {
+		l.addThunk(l.thunkFor(b), thunk{sec: b.sec, rel: b.rel, branch: b.Branch}, b.sec, b.place, b.Bits)
+	}
+	if pad, needed := l.padFor(b); needed && l.nearest(pad, b.to) == nil {
+		l.addThunk(pad, thunk{sec: b.sec, rel: b.rel, branch: b.Branch}, b.symbol.sec, b.to, arch.ARM64Jump.Bits)
+	}
+}
+
+// thunkDestination returns where a branch's thunk or landing pad goes.
+func (l *linker) thunkDestination(t *thunk) uint64 {
+	b := l.branchAt(t.sec, t.rel, t.branch)
+	if key, needed := l.padFor(&b); needed && t.form != &arch.LandingPad {
+		if pad := l.nearest(key, b.to); pad != nil {
+			return l.entryOf(pad)
+		}
+	}
+	return b.to
+}
+
+// putBranch applies the current relocation, whose Branch is set.
+func (l *linker) putBranch(p *patch, site *arch.Site) {
+	if l.inputs[p.sec].kind != copied {
+		l.log.errorf("%s: a branch has no place in this section", l.at(p.sec, p.current.Off))
+		return
+	}
+	b, code := l.branchAt(p.sec, p.current, site.Reloc.Branch), p.out[site.Offset:]
+	fail := func(reason string) {
+		l.log.faultf("%s: relocation %s against `%s' %s", l.at(p.sec, b.rel.Off), l.arch.RelocName(elf.R_TYPE64(b.rel.Info)), l.referentName(&b.symbol), reason)
+	}
+	if b.cancelled {
+		b.Cancel(code)
+	} else if reason := l.impossible(&b); reason != "" {
+		fail(reason)
+	} else if b.direct() {
+		b.Aim(code, b.place, b.to)
+	} else if t := l.thunkInReach(&b); t != nil && b.Extensible {
+		b.Aim(code, b.place, l.entryOf(t))
+	} else {
+		reach := int64(1) << (b.Bits - 1)
+		reason = fmt.Sprintf("is out of range: %d is not in [%d, %d]", b.Offset(b.place, b.to), -reach, reach-1)
+		if b.Extensible {
+			reason = fmt.Sprintf("needs a thunk, but no section of code ends within %d bytes of it", reach)
+		}
+		fail(reason)
+	}
+}

@@ -106,20 +106,12 @@ func (l *linker) loadInputs() {
 	if !l.hasArch {
 		l.archID = target.Host().Arch
 	}
-	l.setArch(arch.Options{PIC: l.cfg.PIC(), Target1Rel: l.cfg.Target1Rel, Target2: l.cfg.Target2})
+	l.arch = arch.For(l.archID, arch.Options{}) // mergeArchFacts configures it
+	l.arch.Rela = l.arch.Rela || l.cfg.MELF != nil
+	l.enc = elffile.Encoder{Is64: l.arch.Is64}
 	var err error
 	l.layout, err = layout.New(layout.Options{Config: l.cfg, Arch: l.arch, Scripts: l.scripts, Host: layoutHost{l}})
 	l.log.fail(err)
-}
-
-// setArch chooses the architecture's tables. The layout keeps the pointer that the first call makes.
-func (l *linker) setArch(options arch.Options) {
-	if l.arch == nil {
-		l.arch = new(arch.Arch)
-	}
-	*l.arch = *arch.For(l.archID, options)
-	l.arch.Rela = l.arch.Rela || l.cfg.MELF != nil
-	l.enc = elffile.Encoder{Is64: l.arch.Is64}
 }
 
 func (l *linker) addInput(in config.Input) error {

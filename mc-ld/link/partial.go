@@ -109,7 +109,12 @@ func (l *linker) adjustAddends(p *patch, rels []elf.Rela64) {
 		}
 		field := p.out[offset:]
 		if _, addend, _ := l.outputSymbol(p.file, r); implicitAddend(kind, field) != addend {
-			if storeField(kind, field, uint64(addend)); int32(implicitAddend(kind, field)) != int32(addend) {
+			if kind.PutAddend != nil {
+				kind.PutAddend(field, uint64(addend))
+			} else {
+				storeField(kind, field, uint64(addend))
+			}
+			if int32(implicitAddend(kind, field)) != int32(addend) {
 				l.log.errorf("%s: the addend %d does not fit relocation %s", l.at(p.sec, r.Off), addend, l.arch.RelocName(elf.R_TYPE64(r.Info)))
 			}
 		}

@@ -94,4 +94,5 @@ func (l *linker) assignAddresses() {
 		}
 	}
 	l.log.fail(l.layout.Check())
+	l.nameOwnCode()
 }

@@ -28,6 +28,7 @@ const (
 	signed32
 	unsigned32
 	word64
+	branchStraight
 	byTable // Symbol or Call, with no rewriting
 )
 
@@ -40,10 +41,12 @@ func (l *linker) chooseShortcuts() {
 		if k.Of != arch.Symbol && k.Of != arch.Call || k.Rewrite != nil {
 			continue
 		}
-		plain := k.Put == nil && k.Branch == nil && !k.Negate && k.Align == 0
+		plain := k.Put == nil && !k.Negate && k.Align == 0
 		unchecked := k.Min == 0 && k.Max == 0
 		holdsSigned := unchecked || k.Min <= -1<<31 && k.Max >= 1<<31-1
 		switch {
+		case k.Branch != nil:
+			l.shortcuts[typ] = branchStraight
 		case plain && k.Size == 4 && k.From == arch.Place && holdsSigned:
 			l.shortcuts[typ] = signed32FromPlace
 		case plain && k.Size == 4 && k.From == arch.Zero && (unchecked || k.Min <= 0 && k.Max >= 1<<32-1):
@@ -112,8 +115,12 @@ func (l *linker) relocate(p *patch, rels []elf.Rela64) {
 				le.PutUint64(out[offset:], value)
 				continue
 			}
+		case branchStraight:
+			if k := &l.arch.Relocs[typ]; room >= uint64(k.Size) && k.Branch.TryStraight(out[offset:], p.addr+offset, value) {
+				continue
+			}
 		case byTable:
-			if k := &l.arch.Relocs[typ]; k.Branch == nil && room >= uint64(k.Size) && l.store(k, out[offset:], l.measure(k, value, p.addr+offset)) {
+			if k := &l.arch.Relocs[typ]; room >= uint64(k.Size) && l.store(k, out[offset:], l.measure(k, value, p.addr+offset)) {
 				continue
 			}
 		}
@@ -144,6 +151,10 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 		}
 	}
 	kind, operand := site.Reloc, to.addr
+	if kind.Branch != nil {
+		l.putBranch(p, site)
+		return skip
+	}
 	switch kind.Of {
 	case arch.Nothing, arch.DescMarker:
 		return skip
@@ -178,11 +189,7 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 	case arch.DescSlots:
 		operand = l.gotAddress(l.slotsOf(to).desc)
 	}
-	if kind.Branch != nil {
-		l.putBranch(p, site, to, operand)
-	} else {
-		l.put(p, site, to, l.measure(kind, operand+uint64(site.Addend), p.addr+site.Offset))
-	}
+	l.put(p, site, to, l.measure(kind, operand+uint64(site.Addend), p.addr+site.Offset))
 	return skip
 }
 
@@ -249,6 +256,8 @@ func (l *linker) put(p *patch, site *arch.Site, to *referent, value uint64) {
 	where, name := l.at(p.sec, p.current.Off), l.arch.RelocName(elf.R_TYPE64(p.current.Info))
 	if inRange(kind, value) {
 		l.log.faultf("%s: relocation %s against `%s' needs an address aligned to %d bytes", where, name, l.referentName(to), int(kind.Align)+1)
+	} else if kind.Fits != nil {
+		l.log.faultf("%s: relocation %s against `%s' is out of range: the instruction cannot hold %d", where, name, l.referentName(to), int64(value))
 	} else {
 		l.log.faultf("%s: relocation %s against `%s' is out of range: %d is not in [%d, %d]", where, name, l.referentName(to), int64(value), kind.Min, kind.Max)
 	}

@@ -18,10 +18,11 @@ type scanResult struct {
 	symbolic  []loaderSite
 	missing   []reference
 
-	usesGOT   bool
-	usesLD    bool
-	staticTLS bool
-	textReloc *reference // the first reference that the loader must patch in a read-only section
+	usesGOT        bool
+	usesLD         bool
+	staticTLS      bool
+	absoluteBranch bool       // to a fixed address, which may be anywhere
+	textReloc      *reference // the first reference that the loader must patch in a read-only section
 }
 
 // relativeRun lists the relocations of one section that the loader adds the load address to.
@@ -110,6 +111,7 @@ func (r *scanResult) add(other *scanResult) {
 	r.needy, r.relatives = append(r.needy, other.needy...), append(r.relatives, other.relatives...)
 	r.symbolic, r.missing = append(r.symbolic, other.symbolic...), append(r.missing, other.missing...)
 	r.usesGOT, r.usesLD, r.staticTLS = r.usesGOT || other.usesGOT, r.usesLD || other.usesLD, r.staticTLS || other.staticTLS
+	r.absoluteBranch = r.absoluteBranch || other.absoluteBranch
 	if other.textReloc != nil {
 		r.noteTextReloc(*other.textReloc)
 	}
@@ -227,6 +229,7 @@ func (s *scanner) scanOne(id secID, f *file, rels []elf.Rela64, i int) (skip int
 			s.need(to, needsPLT)
 			break
 		}
+		result.absoluteBranch = result.absoluteBranch || to.attrs&absolute != 0
 		fallthrough
 	case arch.Symbol:
 		if reason := s.scanAddress(id, i, kind, to); reason != "" {

@@ -117,13 +117,13 @@ func (l *linker) addSlots(s *slots) {
 	if s.needs&needsPLT == 0 {
 		return
 	}
-	table, sec, header := &l.plt, l.made.plt, l.arch.PLT.HeaderSize
+	table, sec := &l.plt, l.made.plt
 	if s.inIPLT = to.attrs&preemptible == 0; s.inIPLT {
-		table, sec, header = &l.iplt, l.made.iplt, 0
+		table, sec = &l.iplt, l.made.iplt
 	}
 	s.plt, *table = uint32(len(*table)), append(*table, s)
 	if s.needs&needsAddress != 0 && to.id != 0 {
-		l.syms[to.id].sec, l.details[to.id].value = sec, uint64(header+int(s.plt)*l.arch.PLT.EntrySize)
+		l.syms[to.id].sec, l.details[to.id].value = sec, l.pltOffset(s)
 	}
 }
 
@@ -172,9 +172,21 @@ func (l *linker) gotAddress(slot uint32) uint64 { return l.addr(l.made.got) + ui
 
 func (l *linker) pltAddress(s *slots) uint64 {
 	if s.inIPLT {
-		return l.addr(l.made.iplt) + uint64(int(s.plt)*l.arch.PLT.EntrySize)
+		return l.addr(l.made.iplt) + l.pltOffset(s)
 	}
-	return l.addr(l.made.plt) + uint64(l.arch.PLT.HeaderSize+int(s.plt)*l.arch.PLT.EntrySize)
+	return l.addr(l.made.plt) + l.pltOffset(s)
+}
+
+// pltOffset returns where an entry is in its table, as a function's address would say it.
+func (l *linker) pltOffset(s *slots) uint64 {
+	offset := int(s.plt) * l.arch.PLT.EntrySize
+	if !s.inIPLT {
+		offset += l.arch.PLT.HeaderSize
+	}
+	if l.arch.PLT.Thumb {
+		offset++
+	}
+	return uint64(offset)
 }
 
 // pltSlot returns the address of the word that a PLT entry jumps through.

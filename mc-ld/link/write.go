@@ -220,7 +220,7 @@ func (l *linker) writeSection(w *worker, id secID, out []byte) {
 			l.relocate(&patch{w: w, sec: id, file: l.files[in.file], in: in.data, out: out, addr: l.addr(id)}, in.rels)
 		}
 		if l.secs[id].Flags&elf.SHF_EXECINSTR != 0 {
-			l.finishCode(id, out)
+			l.finishCode(w, id, out)
 		}
 	case merged:
 		l.writeMerged(id, out)

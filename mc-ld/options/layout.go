@@ -85,6 +85,10 @@ var archOptions = []Option{
 			return err
 		},
 		toggle: func(c *Command, _ bool) { c.Fix843419 = false }},
+	{Names: names{"--fix-cortex-a53-835769"}, Off: names{"--no-fix-cortex-a53-835769"}, Help: "AArch64: work round that erratum",
+		toggle: func(c *Command, on bool) { c.Fix835769 = on }},
+	{Names: names{"--no-warn-mismatch"}, Help: "ARM: link objects whose attributes conflict",
+		do: func(c *Command) { c.AllowMismatch = true }},
 	{Names: names{"--pic-veneer"}, Help: "ARM: make every thunk position-independent",
 		do: func(c *Command) { c.PICVeneer = true }},
 	{Names: names{"--target1-rel"}, Off: names{"--target1-abs"}, Help: "ARM: make R_ARM_TARGET1 relative",

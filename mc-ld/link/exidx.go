@@ -1,0 +1,149 @@
+package link
+
+import (
+	"cmp"
+	"debug/elf"
+	"encoding/binary"
+	"slices"
+
+	"mc/mc-ld/arch"
+)
+
+// ARM unwinds the stack by .ARM.exidx, a table that it searches by address (EHABI, section 6). An entry is two words:
+// where a function starts, and either its unwinding instructions or the offset of longer ones in .ARM.extab. An entry
+// reaches to the next, so the table must be sorted, and code that has none must get one that says so. The linker
+// therefore takes the inputs' tables apart, and writes its own.
+
+const (
+	shtUnwindIndex elf.SectionType = 0x70000001
+	cannotUnwind                   = 1
+	indexEntrySize                 = 8
+)
+
+type unwindIndex struct {
+	indexSection secID
+	indexOf      []secID // by a section of code, the input's table for it
+	indexEntries []indexEntry
+}
+
+type indexEntry struct {
+	start, table uint32 // addresses; there is a table only if word is 0
+	word         uint32
+	filler       bool // no input asked for it
+}
+
+func (l *linker) takeUnwindIndexes() {
+	size := uint64(0)
+	for id := secID(maxMadeSections); int(id) < len(l.secs); id++ {
+		sec := &l.secs[id]
+		if sec.Type != shtUnwindIndex || !sec.Live {
+			continue
+		}
+		code := l.linkedTo(id)
+		if code == 0 || len(l.inputs[id].data)%indexEntrySize != 0 {
+			l.log.errorf("%s: the unwind index belongs to no code, or ends in part of an entry", l.describe(id))
+			continue
+		}
+		if l.indexSection == 0 {
+			l.indexSection = l.make(".ARM.exidx", shtUnwindIndex, elf.SHF_ALLOC|elf.SHF_LINK_ORDER, 4, 0)
+			l.secs[l.indexSection].Rule, l.indexOf = sec.Rule, make([]secID, len(l.secs))
+		}
+		sec.Live, size = false, size+sec.Size
+		l.indexOf[code] = cmp.Or(l.indexOf[code], id) // folded sections share the first
+	}
+	if l.indexSection != 0 {
+		l.fill(l.indexSection, size, l.writeUnwindIndex)
+	}
+}
+
+// sizeUnwindIndex lists the entries for the present addresses, and reports whether their number has changed.
+func (l *linker) sizeUnwindIndex() bool {
+	if !l.has(l.indexSection) {
+		return false
+	}
+	entries := l.indexEntries[:0]
+	fill := func(start uint64) {
+		if offset := int32(start - l.addr(l.indexSection)); offset > -1<<30+1<<20 && offset < 1<<30 { // else too far to list
+			entries = append(entries, indexEntry{start: uint32(start), word: cannotUnwind, filler: true})
+		}
+	}
+	for _, out := range l.layout.Outputs {
+		var last secID
+		for i := 0; isCode(out.Flags) && i < len(out.Members); i++ {
+			if id := out.Members[i]; isCode(l.secs[id].Flags) && l.secs[id].Size > 0 {
+				fill(l.addr(id))
+				entries, last = l.appendIndexEntries(entries, l.indexOf[id]), id
+			}
+		}
+		if last != 0 {
+			fill(l.addr(last) + l.secs[last].Size)
+			made := &l.made.all[l.indexSection]
+			if made.link == 0 || out.Name == ".text" {
+				made.link = last
+			}
+		}
+	}
+	// Of the entries for one address, the last stays, and an input's come last.
+	byAddress := func(a, b indexEntry) int {
+		if a.start != b.start || a.filler == b.filler {
+			return cmp.Compare(a.start, b.start)
+		} else if a.filler {
+			return -1
+		}
+		return 1
+	}
+	if !slices.IsSortedFunc(entries, byAddress) {
+		slices.SortStableFunc(entries, byAddress)
+	}
+	kept := entries[:0]
+	for i, e := range entries {
+		superseded := i+1 < len(entries) && entries[i+1].start == e.start
+		if repeats := len(kept) > 0 && e.word != 0 && kept[len(kept)-1].word == e.word; !superseded && !repeats {
+			kept = append(kept, e)
+		}
+	}
+	sec, size := &l.secs[l.indexSection], uint64(len(kept))*indexEntrySize
+	changed := size != sec.Size
+	l.indexEntries, sec.Size = kept, size
+	return changed
+}
+
+// appendIndexEntries appends those of an input's table.
+func (l *linker) appendIndexEntries(entries []indexEntry, id secID) []indexEntry {
+	in, first := &l.inputs[id], len(entries)
+	for entry := range slices.Chunk(in.data, indexEntrySize) {
+		entries = append(entries, indexEntry{word: binary.LittleEndian.Uint32(entry[4:])})
+	}
+	for i := range in.rels {
+		r := &in.rels[i]
+		if elf.R_TYPE64(r.Info) != uint32(elf.R_ARM_PREL31) {
+			continue // it only keeps a personality routine in the link
+		}
+		to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend)
+		if to.attrs&discarded != 0 {
+			l.log.faultf("%s: `%s' is defined in a discarded section", l.at(id, r.Off), l.referentName(to))
+		}
+		e, addr := &entries[first+int(r.Off/indexEntrySize)], uint32(to.addr+uint64(r.Addend))
+		if r.Off%indexEntrySize == 0 {
+			e.start = addr &^ 1
+		} else {
+			e.table, e.word = addr, 0
+		}
+	}
+	return entries
+}
+
+func (l *linker) writeUnwindIndex(out []byte) {
+	put := func(offset int, addr uint32) {
+		distance := int32(addr - uint32(l.addr(l.indexSection)) - uint32(offset))
+		if arch.PutPrel31(out[offset:], uint64(distance)); arch.Prel31(out[offset:]) != int64(distance) {
+			l.log.faultf(".ARM.exidx at %#x cannot describe %#x, which is more than 1 GiB away", l.addr(l.indexSection), addr)
+		}
+	}
+	for i, e := range l.indexEntries {
+		put(i*indexEntrySize, e.start)
+		if binary.LittleEndian.PutUint32(out[i*indexEntrySize+4:], e.word); e.word == 0 {
+			put(i*indexEntrySize+4, e.table)
+		}
+	}
+}
