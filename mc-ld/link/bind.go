@@ -157,7 +157,7 @@ func (l *linker) undefinedAttrs(id symID, state symbolState, report bool) attr {
 	switch {
 	case l.relocatable():
 	case state.flags&wanted == 0:
-		if a = undefinedWeak; mayImport && l.cfg.DynamicUndefWeak.Or(true) || mayImport && !l.executable() {
+		if a = undefinedWeak; mayImport && l.cfg.DynamicUndefWeak.Or(true) {
 			a |= imported | preemptible
 		}
 	case state.flags&(hidden|protected|lostDef) != 0 || strings.Contains(l.names.text[id], "@"):

@@ -74,7 +74,13 @@ func (l *linker) dynamicTags() []elf.Dyn64 {
 	addText(elf.DT_AUXILIARY, cfg.Auxiliary...)
 	addText(elf.DT_FILTER, cfg.Filters...)
 	addText(elf.DT_AUDIT, strings.Join(cfg.Audit, ":"))
-	addText(elf.DT_DEPAUDIT, strings.Join(cfg.DepAudit, ":"))
+	auditors := slices.Clone(cfg.DepAudit)
+	for _, f := range l.needed {
+		if f.shared.audit != "" && !slices.Contains(auditors, f.shared.audit) {
+			auditors = append(auditors, f.shared.audit)
+		}
+	}
+	addText(elf.DT_DEPAUDIT, strings.Join(auditors, ":"))
 	var rpaths []string
 	for _, dir := range cfg.Rpaths {
 		if !slices.Contains(rpaths, dir) {

@@ -100,18 +100,24 @@ func (l *linker) resolveVersioned() {
 	for _, f := range l.files {
 		for _, index := range f.versioned {
 			id := &f.ids[index-f.firstGlobal]
-			if l.states[*id].rank != undefined {
-				continue
-			}
-			if to := defaults[l.names.text[*id]]; to != 0 {
+			switch to := defaults[l.names.text[*id]]; {
+			case to != 0 && l.states[*id].rank == undefined:
 				l.states[*id].flags &^= mentioned
 				*id = to
-			} else {
+			case l.states[*id].rank == undefined:
 				l.findVersioned(*id)
+			case to != 0 && min(l.states[*id].rank, l.states[to].rank) == strongDef && !l.cfg.MultipleDefs:
+				// name@@version is also name@version.
+				if a, b := l.defs[*id], l.defs[to]; a.file != b.file || !samePlace(l.elfSymbol(a), l.elfSymbol(b)) {
+					l.log.faultf("%s: multiple definition of `%s'\n  %s: defined here as the default version", l.files[a.file], l.nameOf(*id), l.files[b.file])
+				}
 			}
 		}
 	}
 }
+
+// samePlace reports whether two symbols of one file name one address.
+func samePlace(a, b *elf.Sym64) bool { return a.Shndx == b.Shndx && a.Value == b.Value }
 
 func (l *linker) findVersioned(id symID) {
 	name, version, _ := splitVersion(l.names.text[id])
@@ -146,7 +152,13 @@ func (l *linker) applySymbolVersions() {
 		for _, index := range f.versioned {
 			id := f.ids[index-f.firstGlobal]
 			plain, version, isDefault := splitVersion(f.symbolName(index))
-			if l.defs[id].file != f.id || f.syms[index].Shndx == uint16(elf.SHN_UNDEF) || version == "" {
+			if l.defs[id].file != f.id || f.syms[index].Shndx == uint16(elf.SHN_UNDEF) {
+				continue
+			}
+			if version == "" { // name@@ is exported without a version, whatever a version script says
+				if isDefault {
+					l.details[id].version = versionGlobal
+				}
 				continue
 			}
 			n := slices.IndexFunc(l.verdefs, func(v script.Version) bool { return v.Name == version })
@@ -161,8 +173,7 @@ func (l *linker) applySymbolVersions() {
 			l.details[id].version |= versionHidden
 			// After ".symver f, f@V" the object has both names, and only the versioned one is exported.
 			if twin := l.names.find(plain); twin != 0 && l.defs[twin].file == f.id && l.details[twin].version == 0 {
-				a, b := l.elfSymbol(l.defs[twin]), &f.syms[index]
-				l.details[twin].local = a.Shndx == b.Shndx && a.Value == b.Value
+				l.details[twin].local = samePlace(l.elfSymbol(l.defs[twin]), &f.syms[index])
 			}
 		}
 	}

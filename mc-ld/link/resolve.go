@@ -44,6 +44,7 @@ const (
 	watched    // it has an entry in wraps or in traced
 	lostDef    // a lost COMDAT group defines it
 	forced     // the command line refers to it
+	owed       // a shared object needs it, and the link fails unless looking back finds it
 
 	bindingFlags = groupTaken - 1
 )
@@ -90,6 +91,7 @@ type resolution struct {
 	copiedNeeds map[string]bool
 	extractions []extraction
 	entryName   string
+	sharedNeeds sharedNeeds
 }
 
 // extraction records why a member joined the link.
@@ -114,10 +116,15 @@ func (l *linker) resolveSymbols() {
 	l.walk(ordinary)
 	l.resolveGlobs(ordinary)
 	l.lookBack(ordinary)
-	for before := 0; len(lastResort) > 0 && before != len(l.files); {
+	for before := 0; before != len(l.files); {
 		before = len(l.files)
 		l.walk(lastResort)
-		l.lookBack(ordinary)
+		if before == len(l.files) && l.markOwed() {
+			l.searchAgain(ordinary, owed, assigned|provided)
+		}
+		if before != len(l.files) {
+			l.lookBack(ordinary)
+		}
 	}
 	if l.log.failed() || l.needsLTO != nil {
 		return

@@ -18,6 +18,7 @@ type sharedInfo struct {
 	soname   string
 	needs    []string
 	runpath  string
+	audit    string
 	searched bool     // found by -l, so that its file name alone stands in for a missing soname
 	versym   []uint16 // beside syms, or nil
 	versions []string // the names of the versions that it defines, by index
@@ -83,6 +84,8 @@ func (f *file) readTags(entries []elf.Dyn64) error {
 			s.needs = append(s.needs, mem.CString(f.strtab, uint32(d.Val)))
 		case elf.DT_RUNPATH, elf.DT_RPATH:
 			s.runpath = mem.CString(f.strtab, uint32(d.Val))
+		case elf.DT_AUDIT:
+			s.audit = mem.CString(f.strtab, uint32(d.Val))
 		case elf.DT_FLAGS_1:
 			if d.Val&uint64(elf.DF_1_PIE) != 0 {
 				return errors.New("is an executable, not a shared library")
@@ -135,15 +138,23 @@ func (l *linker) readSharedSymbols(w *worker, f *file) error {
 	return nil
 }
 
-// checkSharedNeeds follows the dependencies of the shared objects in an executable's link. What they refer to must be
+// sharedNeeds is what the shared objects of a link need and cannot have.
+type sharedNeeds struct {
+	missing map[symID]*file // with the first object that needs each
+	files   int             // how many the link had when this was worked out
+}
+
+func (l *linker) reportsSharedNeeds() bool { return l.cfg.ReportShlibUndef.Or(l.executable()) }
+
+// followSharedNeeds follows the dependencies of the shared objects in an executable's link. What they refer to must be
 // exported, and what the direct ones need must be defined somewhere. Indirect ones never serve the program itself.
-func (l *linker) checkSharedNeeds() {
-	report := l.cfg.ReportShlibUndef.Or(l.executable())
-	if !report && !l.executable() {
+func (l *linker) followSharedNeeds() {
+	if l.sharedNeeds.files == len(l.files) || !l.reportsSharedNeeds() && !l.executable() {
 		return
 	}
 	indirect, complete := l.indirectLibraries()
 	missing := map[symID]*file{}
+	l.sharedNeeds = sharedNeeds{missing, len(l.files)}
 	for _, f := range l.needed {
 		for i, b := range f.bindings {
 			id := f.ids[i]
@@ -165,12 +176,30 @@ func (l *linker) checkSharedNeeds() {
 			}
 		}
 	}
-	for id, f := range missing {
-		switch {
-		case !report || slices.Contains(l.cfg.IgnoreUnresolved, l.names.text[id]):
-		case l.states[id].rank == undefined && complete:
+	if !complete || !l.reportsSharedNeeds() { // a dependency that was not found may have them
+		clear(missing)
+	}
+	for _, name := range l.cfg.IgnoreUnresolved {
+		delete(missing, l.names.find(name))
+	}
+}
+
+// markOwed flags the symbols that checkSharedNeeds would report, and says whether there are any.
+func (l *linker) markOwed() bool {
+	l.followSharedNeeds()
+	for id := range l.sharedNeeds.missing {
+		l.states[id].flags |= owed
+	}
+	return len(l.sharedNeeds.missing) > 0
+}
+
+func (l *linker) checkSharedNeeds() {
+	l.followSharedNeeds()
+	for id, f := range l.sharedNeeds.missing {
+		switch state := l.states[id]; {
+		case state.rank == undefined:
 			l.reportUnresolved("%s: undefined reference to `%s'", f, l.nameOf(id))
-		case l.states[id].rank > sharedDef && complete && !l.isInSharedObject(id):
+		case state.rank > sharedDef && state.flags&hidden != 0 && !l.isInSharedObject(id):
 			l.log.faultf("hidden symbol `%s' in %s is referenced by %s", l.nameOf(id), l.files[l.defs[id].file], f)
 		}
 	}
