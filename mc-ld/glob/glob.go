@@ -93,3 +93,8 @@ func Needle(pattern string) string {
 	}
 	return longest
 }
+
+// Quote returns the pattern that matches only the given name.
+func Quote(name string) string {
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
+}

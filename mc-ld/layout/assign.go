@@ -47,9 +47,12 @@ func (l *Layout) Assign() error {
 	hasRelro := l.wantsRelro()
 	limit := min(spareRounds+len(l.symbols)+len(l.sections), maxRounds)
 	for round := 0; ; round++ {
-		l.data = dataSegment{hasRelro: hasRelro}
-		l.run()
-		if l.placeDataSegment() {
+		// Measuring disturbs the values that forward references read, so the last round must be without it.
+		measures := round == 0 || l.data.stale && round < spareRounds/2
+		if measures {
+			l.data = dataSegment{hasRelro: hasRelro}
+		}
+		if l.run(); measures && l.placeDataSegment() {
 			l.run()
 		}
 		unsettled := l.takeStock()
@@ -60,7 +63,7 @@ func (l *Layout) Assign() error {
 		if resized {
 			l.headerCount = count
 		}
-		if reordered := l.followLinks(); unsettled == nil && !resized && !reordered && round > 0 {
+		if reordered := l.followLinks(); unsettled == nil && !resized && !reordered && !measures {
 			l.flush()
 			l.publishSymbols()
 			l.publishData()
@@ -81,6 +84,7 @@ func (l *Layout) takeStock() (unsettled func() error) {
 	var symbol *symbolState
 	for s := range l.inOrder {
 		if now := (extent{s.Addr, s.Load, s.Size, s.Align}); now != s.settled {
+			l.data.stale = l.data.stale || l.data.started && (now.size != s.settled.size || now.align != s.settled.align)
 			s.settled, section = now, cmp.Or(section, s)
 		}
 	}
@@ -124,8 +128,9 @@ func (l *Layout) runOutside(st *statement) {
 	case *script.Assignment:
 		if st.index < 0 {
 			l.dot = l.evaluate(s.Value).address()
+			st.value = l.dot
 		} else {
-			l.assign(s, st.index)
+			st.value = l.assign(s, st.index)
 		}
 		l.anywhere.next = l.dot
 	}
@@ -265,10 +270,12 @@ func (l *Layout) runBody(s *section, subAlign uint64) {
 			}
 		case *script.Assignment:
 			if st.index >= 0 {
-				l.assign(desc, st.index)
+				st.value = l.assign(desc, st.index)
+				break
 			} else if s.kept {
 				l.moveDot(s, desc)
 			}
+			st.value = l.dot
 		}
 		st.end = l.dot
 	}
@@ -340,12 +347,7 @@ func (l *Layout) publishData() {
 		if s.Data = s.Data[:0]; !s.kept || !s.traits.has(hasBytes) {
 			continue
 		}
-		var fill []byte
-		if f := s.desc.Fill; f != nil && f.Value != nil {
-			fill = fillBytes(f, l.constant(f.Value))
-		} else if f != nil {
-			fill = f.Bytes
-		}
+		fill := l.sectionFill(s)
 		add := func(start, end uint64, pattern []byte) {
 			if end > start && pattern != nil {
 				s.Data = append(s.Data, Data{Offset: start - s.Addr, Size: end - start, Pattern: pattern})
@@ -375,6 +377,18 @@ func (l *Layout) publishData() {
 				}
 			}
 		}
+	}
+}
+
+// sectionFill returns the pattern for the gaps of a section, up to its first FILL, or nil.
+func (l *Layout) sectionFill(s *section) []byte {
+	switch f := s.desc.Fill; {
+	case f == nil:
+		return nil
+	case f.Value == nil:
+		return f.Bytes
+	default:
+		return fillBytes(f, l.constant(f.Value))
 	}
 }
 

@@ -169,6 +169,15 @@ func checkOverlaps(sections []*section) (errs []error) {
 }
 
 func (l *Layout) warnOfSegments(sections []*section) {
+	// Bare metal has no protection to lose, so unless asked, only what a dynamic loader maps draws this warning.
+	dynamic := slices.ContainsFunc(sections, func(s *section) bool { return s.Type == elf.SHT_DYNAMIC })
+	const rwx = uint32(elf.PF_R | elf.PF_W | elf.PF_X)
+	isRWX := func(p elf.Prog64) bool {
+		return elf.ProgType(p.Type) == elf.PT_LOAD && p.Flags&rwx == rwx && p.Memsz > 0
+	}
+	if l.cfg.WarnRWX.Or(dynamic && l.paged()) && slices.ContainsFunc(l.Segments, isRWX) {
+		l.host.Warn(errors.New("the output has a LOAD segment with RWX permissions"))
+	}
 	if l.userSegments == nil {
 		return
 	}

@@ -204,8 +204,9 @@ func (w *scriptWriter) variables() {
 	} else {
 		w.family(".data", " .gnu.linkonce.d.*")
 	}
+	w.plain(".data1") // orphans of data come before it, and so before _edata
 	w.mark("_edata")
-	w.text("  PROVIDE(edata = .);\n  . = .; /* orphans with contents go above this line */\n")
+	w.text("  PROVIDE(edata = .);\n  . = .;\n")
 	w.mark("__bss_start")
 	if w.isARM() {
 		w.mark("__bss_start__")

@@ -86,6 +86,9 @@ func (l *Layout) eval(e *script.Expr) value {
 	case script.Dot:
 		return l.here(l.dot)
 	case script.SizeOfHeaders:
+		if l.flat {
+			return number(0)
+		}
 		return number(l.headerSize())
 	case script.MaxPageSize:
 		return number(l.maxPageSize())

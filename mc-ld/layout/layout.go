@@ -19,6 +19,7 @@ type Options struct {
 	Arch    *arch.Arch
 	Scripts []*script.Script // in command-line order: -T, --defsym and implicit scripts
 	Host    Host
+	Flat    bool // the output is a raw image or Intel HEX, which has no headers
 }
 
 // Layout is the layout of one link.
@@ -48,6 +49,7 @@ type Layout struct {
 	arch        *arch.Arch
 	host        Host
 	relocatable bool
+	flat        bool
 	saneExpr    bool
 
 	steps    step       // the head of a circular list
@@ -82,7 +84,7 @@ type statement struct {
 	script.Statement
 	index      int    // of the symbol of an assignment, or -1 for the location counter; or of the group of inputs
 	start, end uint64 // the addresses that it covered in the last pass, in an output section
-	value      uint64 // of data or a fill
+	value      uint64 // of data, a fill or an assignment
 }
 
 func (s *step) insertAfter(prev *step) {
@@ -137,7 +139,7 @@ type group struct {
 // New reads the scripts, and the default script unless one of them replaces it.
 func New(opts Options) (*Layout, error) {
 	l := &Layout{
-		cfg: opts.Config, arch: opts.Arch, host: opts.Host, relocatable: opts.Config.Kind == config.Relocatable,
+		cfg: opts.Config, arch: opts.Arch, host: opts.Host, flat: opts.Flat, relocatable: opts.Config.Kind == config.Relocatable,
 		sections: make([]*section, 1, 64), byName: make(map[string]*section, 48), symbolByName: make(map[string]int, 24),
 	}
 	l.steps.prev, l.steps.next = &l.steps, &l.steps
@@ -149,6 +151,9 @@ func New(opts Options) (*Layout, error) {
 			return nil, err
 		}
 		scripts = append(slices.Clip(scripts), builtIn)
+	}
+	if l.flat {
+		scripts = slices.Insert(slices.Clip(scripts), 0, withoutELFNotes())
 	}
 	if err := l.addRegions(scripts); err != nil {
 		return nil, err
@@ -187,18 +192,20 @@ func New(opts Options) (*Layout, error) {
 	return l, l.checkSegmentNames()
 }
 
+// withoutELFNotes returns a script that discards the notes that mean something only to a reader of ELF files.
+func withoutELFNotes() *script.Script {
+	notes := &script.InputSections{File: "*", Patterns: []script.SectionPattern{{Name: ".note.gnu.property"}, {Name: ".note.gnu.build-id"}}}
+	return &script.Script{Statements: []script.Statement{
+		&script.OutputSection{Name: script.Name{Text: script.Discard}, Body: []script.Statement{notes}},
+	}}
+}
+
 // reserve sizes the slices that would otherwise grow by steps, which a small link would notice.
 func (l *Layout) reserve(scripts []*script.Script) {
 	groups, patterns := 0, 0
 	for _, s := range scripts {
-		for _, st := range s.Statements {
-			if out, ok := st.(*script.OutputSection); ok {
-				for _, st := range out.Body {
-					if in, ok := st.(*script.InputSections); ok {
-						groups, patterns = groups+1, patterns+len(in.Patterns)
-					}
-				}
-			}
+		for in := range s.InputSections {
+			groups, patterns = groups+1, patterns+len(in.Patterns)
 		}
 	}
 	const orphans, symbols = 16, 24

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -230,7 +231,7 @@ func (l *Layout) placeNew(s *section, last **section) {
 func (l *Layout) neighbourNote(s *section) (note *section, before bool) {
 	align := l.summarize(s).align
 	for other := range l.inOrder {
-		switch isNote := other.Type == elf.SHT_NOTE && other.traits.has(loaded); {
+		switch isNote := other.Type == elf.SHT_NOTE && other.traits.has(loaded) && other.hasInput; {
 		case !other.used:
 		case !isNote && note != nil:
 			return note, before
@@ -273,7 +274,7 @@ func (l *Layout) mostLike(s *section) *section {
 	case t.has(loaded):
 		loose = loaded | threadLocal
 	case !t.has(allocated):
-		loose = 0
+		return cmp.Or(last(exact, t, true), last(0, 0, false))
 	}
 	for _, sameType := range [...]bool{true, false} {
 		if found := last(exact, s.traits, sameType); found != nil {

@@ -14,6 +14,7 @@ type dataSegment struct {
 	hasRelro bool
 
 	placed              bool // base is decided; otherwise this pass measures
+	stale               bool // what it was decided from has changed
 	base                uint64
 	maxPage, commonPage uint64
 	dot                 uint64 // where the previous segment ended
@@ -29,6 +30,9 @@ func (d *dataSegment) align(dot, maxPage, commonPage uint64) uint64 {
 		if d.base = alignUp(dot, maxPage); !d.hasRelro {
 			d.base += dot & (d.maxPage - 1)
 		}
+	} else if dot != d.dot {
+		d.dot, d.stale = dot, true
+		d.base += alignUp(dot-min(dot, d.base), d.maxPage)
 	}
 	return d.base
 }
@@ -46,7 +50,7 @@ func (d *dataSegment) endRelro(dot, tail uint64) uint64 {
 
 // wantsRelro reports whether the script marks out a RELRO part that has something in it.
 func (l *Layout) wantsRelro() bool {
-	if l.cfg.NoRelro || !l.paged() {
+	if l.cfg.NoRelro {
 		return false
 	}
 	inside, filled := false, false

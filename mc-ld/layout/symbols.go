@@ -122,11 +122,11 @@ func (l *Layout) moves(e *script.Expr, depth int) bool {
 	return false
 }
 
-// assign runs an assignment to a symbol.
-func (l *Layout) assign(a *script.Assignment, index int) {
+// assign runs an assignment to a symbol, and returns the symbol's value.
+func (l *Layout) assign(a *script.Assignment, index int) uint64 {
 	s := &l.symbols[index]
 	if !l.Symbols[index].Enabled || a.Provide && s.assigned == l.passes {
-		return
+		return s.value.address()
 	}
 	l.assigning = s
 	v := l.evaluate(a.Value)
@@ -135,6 +135,7 @@ func (l *Layout) assign(a *script.Assignment, index int) {
 		v = value{n: v.n, base: l.current}
 	}
 	s.value, s.fromDot, s.assigned = v, l.fromDot, l.passes
+	return v.address()
 }
 
 // publishSymbols sets the Value of each symbol. One that was set from "." between two sections belongs to the

@@ -257,7 +257,11 @@ func (l *linker) entryAddress() uint64 {
 			addr = out.Addr
 		}
 	}
-	if l.cfg.RequireEntry {
+	if l.usesScriptDefaultEntry() {
+		if id := l.names.find("start"); id != 0 && l.states[id].rank > sharedDef {
+			return l.syms[id].addr
+		}
+	} else if l.cfg.RequireEntry {
 		hint := ""
 		if l.entryName == "_start" {
 			hint = ", and the listed objects define neither main nor init, life and fini"

@@ -38,6 +38,7 @@ type inputState struct {
 	systemDirs []string
 	archID     target.Arch
 	hasArch    bool
+	format     config.Format
 	depth      int // of scripts that name scripts
 	needsLTO   *file
 
@@ -100,17 +101,18 @@ func (l *linker) loadInputs() {
 	for _, in := range inputs {
 		l.log.fail(l.addInput(in))
 	}
-	if l.log.failed() {
+	if l.addNamedFiles(); l.log.failed() {
 		return
 	}
 	if !l.hasArch {
 		l.archID = target.Host().Arch
 	}
+	l.chooseFormat()
 	l.arch = arch.For(l.archID, arch.Options{}) // mergeArchFacts configures it
 	l.arch.Rela = l.arch.Rela || l.cfg.MELF != nil
 	l.enc = elffile.Encoder{Is64: l.arch.Is64}
 	var err error
-	l.layout, err = layout.New(layout.Options{Config: l.cfg, Arch: l.arch, Scripts: l.scripts, Host: layoutHost{l}})
+	l.layout, err = layout.New(layout.Options{Config: l.cfg, Arch: l.arch, Scripts: l.scripts, Host: layoutHost{l}, Flat: l.format != config.ELF})
 	l.log.fail(err)
 }
 
@@ -245,6 +247,7 @@ func (l *linker) addScript(source *diag.Source, in config.Input) error {
 
 func (l *linker) addScriptInput(scriptPath string, named script.Input, in config.Input) error {
 	in.Name, in.Data, in.AsNeeded = named.Name, nil, in.AsNeeded || named.AsNeeded
+	in.Binary = in.Binary || named.Binary
 	if in.Kind = config.Library; named.Library {
 		return l.addInput(in)
 	}

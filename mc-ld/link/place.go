@@ -94,5 +94,8 @@ func (l *linker) assignAddresses() {
 		}
 	}
 	l.log.fail(l.layout.Check())
+	if l.checkScripts(); l.log.failed() {
+		l.writeMap() // it shows what has filled a region
+	}
 	l.nameOwnCode()
 }

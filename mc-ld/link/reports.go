@@ -10,6 +10,7 @@ import (
 
 // writeReports writes what the user asked for besides the output, once that is known to be good.
 func (l *linker) writeReports() {
+	l.writeMap()
 	if l.cfg.DependencyFile != "" {
 		l.writeReport(l.cfg.DependencyFile, l.dependencies())
 	}

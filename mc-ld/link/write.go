@@ -46,11 +46,17 @@ func (l *linker) writeOutput() {
 		l.log.fail(err)
 		return
 	}
-	defer file.Abort()
+	files := []*output.File{file}
+	defer func() {
+		for _, file := range files {
+			file.Abort()
+		}
+	}()
 	if file.Stream || l.wantsFlatImage() {
 		image := make(memoryFile, l.fileSize)
 		if err = l.writeImage(image); err == nil && !l.log.failed() {
-			_, err = file.Write(l.finishImage(image))
+			files = append(files, l.writeFlatImages(image)...)
+			l.writeAs(file, l.format, image)
 		}
 	} else if err = file.Reserve(int64(l.fileSize)); err == nil {
 		err = l.writeImage(file)
@@ -61,8 +67,10 @@ func (l *linker) writeOutput() {
 	if !l.log.failed() {
 		l.writeReports()
 	}
-	if !l.log.failed() {
-		l.log.fail(file.Commit())
+	for _, file := range slices.Backward(files) { // the output last, since make goes by its date
+		if !l.log.failed() {
+			l.log.fail(file.Commit())
+		}
 	}
 }
 

@@ -37,6 +37,19 @@ type Script struct {
 	NoCrossRefs            []NoCrossRefs
 }
 
+// InputSections yields the input section descriptions of all output sections.
+func (s *Script) InputSections(yield func(*InputSections) bool) {
+	for _, st := range s.Statements {
+		if out, ok := st.(*OutputSection); ok {
+			for _, st := range out.Body {
+				if in, ok := st.(*InputSections); ok && !yield(in) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Input is a file that INPUT, GROUP or STARTUP names.
 type Input struct {
 	Name                       string // without the -l of a Library

@@ -1,0 +1,169 @@
+package link
+
+import (
+	"cmp"
+	"debug/elf"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mc/lib/target"
+	"mc/mc-ld/arch"
+	"mc/mc-ld/config"
+	"mc/mc-ld/glob"
+	"mc/mc-ld/layout"
+	"mc/mc-ld/script"
+)
+
+// This file holds what linker scripts ask of the link besides a layout.
+
+// chooseFormat settles the output's format, and checks that the scripts are for this architecture.
+func (l *linker) chooseFormat() {
+	l.format = l.cfg.Format
+	for _, s := range l.scripts {
+		flat, isFlat := map[string]config.Format{"binary": config.Binary, "ihex": config.IntelHex}[s.Format]
+		switch id, known := arch.ByFormat(s.Format); {
+		case !s.Explicit:
+			continue
+		case s.Format == "" || l.cfg.HasFormat:
+		case isFlat:
+			l.format = flat
+		case !known:
+			l.log.fail(s.FormatAt.Errorf("cannot write the format %q", s.Format))
+		case id != l.archID:
+			l.log.fail(s.FormatAt.Errorf("the format %s is for %s, but this link is for %s", s.Format, id, l.archID))
+		}
+		// Scripts for x86-64 often say plain "i386", the name of the family.
+		id, known := archByScriptName(s.Arch)
+		if s.Arch != "" && (!known || id != l.archID && (id != target.I386 || l.archID != target.X86_64)) {
+			l.log.fail(s.ArchAt.Errorf("the script is for %s, but this link is for %s", s.Arch, l.archID))
+		}
+	}
+	if l.relocatable() && l.wantsFlatImage() {
+		l.log.errorf("a relocatable link has no addresses to make a raw image or Intel HEX from")
+	}
+}
+
+// archByScriptName reads the name in OUTPUT_ARCH, such as "i386:x86-64" or "armv7e-m".
+func archByScriptName(name string) (target.Arch, bool) {
+	name = strings.ToLower(name)
+	switch family, _, _ := strings.Cut(name, ":"); {
+	case strings.Contains(name, "x86-64"):
+		return target.X86_64, true
+	case family == "i8086":
+		return target.I386, true
+	case strings.HasPrefix(family, "arm") && family != "arm64", strings.HasPrefix(family, "cortex-"):
+		return target.ARM, true
+	default:
+		return target.ParseArch(family)
+	}
+}
+
+// addNamedFiles adds the files that input section descriptions name without wildcards, as in "crt0.o(.text)",
+// and that are not in the link yet. A description is changed to the path under which its file was found.
+func (l *linker) addNamedFiles() {
+	var paths map[string]string // of the files in the link, by each name that they answer to
+	for _, s := range slices.Clone(l.scripts) {
+		for in := range s.InputSections {
+			if glob.HasWildcard(in.File) || strings.Contains(in.File, ":") {
+				continue
+			}
+			if paths == nil {
+				paths = l.inputPaths()
+			}
+			path := cmp.Or(paths[in.File], paths[fullPath(in.File)])
+			if path == "" {
+				found, data, err := l.findNamedByScript(in.At.Source.Name, in.File)
+				if err != nil {
+					l.log.fail(in.At.Errorf("%v", err))
+					continue
+				}
+				if path = paths[fullPath(found)]; path == "" {
+					path, paths[fullPath(found)] = found, found
+					l.log.fail(l.addFile(found, data, config.Input{Kind: config.File, Name: found}))
+				}
+			}
+			paths[in.File], in.File = path, glob.Quote(path)
+		}
+	}
+}
+
+func (l *linker) inputPaths() map[string]string {
+	paths := map[string]string{}
+	for _, f := range l.opened {
+		paths[f.path], paths[fullPath(f.path)] = f.path, f.path
+	}
+	return paths
+}
+
+func fullPath(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+// usesScriptDefaultEntry reports whether a user's script lays out a link for which nothing names an entry point.
+// Firmware that starts from its vector table needs none.
+func (l *linker) usesScriptDefaultEntry() bool {
+	return l.layout.Scripted && l.cfg.Entry == "" && !l.cfg.RequireEntry &&
+		!slices.ContainsFunc(l.scripts, func(s *script.Script) bool { return s.Entry != "" })
+}
+
+// optionalRoots returns the symbols that scripts read only if they are defined.
+func (l *linker) optionalRoots() (ids []symID) {
+	for _, name := range l.layout.MayUse {
+		ids = append(ids, l.names.find(name))
+	}
+	return ids
+}
+
+// checkScripts reports what is wrong with a finished layout that only the linker can see.
+func (l *linker) checkScripts() {
+	for _, id := range [...]secID{l.made.got, l.made.gotPLT, l.made.plt, l.made.iplt, l.made.igotPLT} {
+		if l.secs[id].Size > 0 && l.layout.Discards(l.secs[id].Rule) {
+			l.log.errorf("the script discards %s, which the output needs", l.sectionName(id))
+		}
+	}
+	for _, s := range l.scripts {
+		for _, rule := range s.NoCrossRefs {
+			l.checkCrossRefs(rule)
+		}
+	}
+}
+
+// checkCrossRefs enforces one NOCROSSREFS or NOCROSSREFS_TO.
+func (l *linker) checkCrossRefs(rule script.NoCrossRefs) {
+	listed := func(out *layout.Output) int { return slices.Index(rule.Sections, out.Name) }
+	for _, out := range l.layout.Outputs {
+		if place := listed(out); place < 0 || place == 0 && rule.To {
+			continue
+		}
+		l.eachSpan(len(out.Members), 256, func(_ *worker, from, to int) {
+			for _, id := range out.Members[from:to] {
+				in := &l.inputs[id]
+				for i := range in.rels {
+					f, index := l.files[in.file], elf.R_SYM64(in.rels[i].Info)
+					if int(index) >= len(f.syms) {
+						continue
+					}
+					other := l.layout.ByID[l.outputBehind(f, index)]
+					if other != nil && other != out && (listed(other) == 0 || listed(other) > 0 && !rule.To) {
+						l.log.faultf("%s: prohibited cross reference from %s to `%s' in %s",
+							l.at(id, in.rels[i].Off), out.Name, l.pretty(f.symbolName(index)), other.Name)
+					}
+				}
+			}
+		})
+	}
+}
+
+// outputBehind returns the ID of the output section that holds a file's symbol, or 0.
+func (l *linker) outputBehind(f *file, index uint32) uint32 {
+	if index >= f.firstGlobal {
+		if s := l.scripted[f.ids[index-f.firstGlobal]]; s != nil {
+			return s.Value.Out
+		}
+	}
+	return l.secs[l.sectionBehind(f, index)].Out
+}
