@@ -25,7 +25,10 @@ type Arch struct {
 	Relocs    []Reloc
 	RelocName func(typ uint32) string
 	// Dynamic holds the types of dynamic relocations.
-	Dynamic struct{ Absolute, Relative, IRelative, Copy, GlobDat, JumpSlot, DTPMod, DTPOff, TPOff, TLSDesc uint32 }
+	Dynamic struct {
+		Absolute, Relative, IRelative, Copy, GlobDat, JumpSlot, DTPMod, DTPOff, TPOff, TLSDesc uint32
+		Distance                                                                               uint32 // from the place to a symbol; 0 where the loader has none that can reach every library
+	}
 	// DescAddendWord is the word of a TLS descriptor that holds the addend of its REL relocation.
 	DescAddendWord int
 
@@ -49,7 +52,10 @@ type PLT struct {
 	// The mapping symbols of the header, and the one that covers all entries, where the architecture has them.
 	HeaderMarks []Mark
 	EntryMark   string
-	Thumb       bool // the entries are Thumb code, so their addresses are odd
+	// NeedsGOTBase says that an entry relies on its caller to hold the GOT's address in a register.
+	// It then serves only calls that ask for it, and cannot be a function's address.
+	NeedsGOTBase bool
+	Thumb        bool // the entries are Thumb code, so their addresses are odd
 }
 
 // PLTEntry is one entry of .plt, or of .iplt, which has no header and is never bound lazily.
@@ -94,6 +100,7 @@ const (
 	Page                // both terms are rounded down to 4 KiB: Page(Of + addend) - Page(place)
 	FromGOT             // _GLOBAL_OFFSET_TABLE_
 	FromGOTPage         // the same, rounded down to 4 KiB
+	StaticBase          // the start of the writable data
 )
 
 // Reloc describes a type of relocation.

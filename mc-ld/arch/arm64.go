@@ -98,7 +98,7 @@ func arm64Relocs() []Reloc {
 	slot15 := func(from Origin) Reloc { return field(GOTSlot, from, putLow15).unsigned(15).aligned(8) }
 	marker := Reloc{Of: DescMarker, Size: 4}
 
-	t := make([]Reloc, elf.R_AARCH64_TLSLD_LDST128_DTPREL_LO12_NC+1)
+	t := make([]Reloc, elf.R_AARCH64_TLS_DTPREL64+1)
 	t[elf.R_AARCH64_NONE] = nothing
 	t[elf.R_AARCH64_NULL] = nothing
 	t[elf.R_AARCH64_ABS64] = number(Symbol, Zero, 8)
@@ -158,6 +158,7 @@ func arm64Relocs() []Reloc {
 	t[arm64TLSLDMovwG1] = movNZ(LDSlots, FromGOT, 1)
 	t[arm64TLSLDMovwG0] = movK(LDSlots, FromGOT, 0)
 	t[arm64TLSLDLoad19] = literal(LDSlots)
+	t[elf.R_AARCH64_TLS_DTPREL64] = number(DTPOffset, Zero, 8)
 	arm64Offsets(DTPOffset, t[arm64MovwDTPRel:], t[elf.R_AARCH64_TLSLD_LDST128_DTPREL_LO12:])
 	arm64Offsets(TPOffset, t[elf.R_AARCH64_TLSLE_MOVW_TPREL_G2:], t[elf.R_AARCH64_TLSLE_LDST128_TPREL_LO12:])
 

@@ -25,6 +25,7 @@ func newI386() *Arch {
 	d.Copy, d.GlobDat, d.JumpSlot = uint32(elf.R_386_COPY), uint32(elf.R_386_GLOB_DAT), uint32(elf.R_386_JMP_SLOT)
 	d.DTPMod, d.DTPOff = uint32(elf.R_386_TLS_DTPMOD32), uint32(elf.R_386_TLS_DTPOFF32)
 	d.TPOff, d.TLSDesc = uint32(elf.R_386_TLS_TPOFF), uint32(elf.R_386_TLS_DESC)
+	d.Distance = uint32(elf.R_386_PC32)
 	return a
 }
 
@@ -225,5 +226,6 @@ func i386PLT(opts Options) PLT {
 		through(b[6:], jump, gotPLT+8, gotPLT)
 		copy(b[12:], x86Nop4)
 	}
+	plt.NeedsGOTBase = opts.PIC
 	return plt
 }

@@ -156,6 +156,16 @@ func (l *linker) archTags() (tags []elf.Dyn64) {
 	return tags
 }
 
+// staticBase returns the start of the writable data, which ARM code built with -frwpi keeps in r9.
+func (l *linker) staticBase() uint64 {
+	for _, p := range l.layout.Segments {
+		if elf.ProgType(p.Type) == elf.PT_LOAD && elf.ProgFlag(p.Flags)&elf.PF_W != 0 {
+			return p.Vaddr
+		}
+	}
+	return 0
+}
+
 // sizeArchSections runs when live sections are known, before they are placed.
 func (l *linker) sizeArchSections() {
 	if l.archID == target.ARM && !l.relocatable() {

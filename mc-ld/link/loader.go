@@ -126,6 +126,8 @@ func (l *linker) writeLoaderRelocs(out []byte) {
 		in := &l.inputs[site.sec]
 		r := &in.rels[site.index]
 		switch to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend); {
+		case l.loaderMeasures(l.relocKind(r)):
+			add(l.placeOf(site.sec, r), dyn.Distance, to.id, uint64(r.Addend))
 		case to.attrs&preemptible != 0:
 			add(l.placeOf(site.sec, r), dyn.Absolute, to.id, uint64(r.Addend))
 		case l.slotsOf(to).needs&needsAddress != 0:

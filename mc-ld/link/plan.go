@@ -150,6 +150,11 @@ func (l *linker) isWord(kind *arch.Reloc) bool {
 	return kind.From == arch.Zero && kind.Put == nil && kind.Branch == nil && !kind.Negate && uint64(kind.Size) == l.word()
 }
 
+// loaderMeasures reports whether a relocation stores a distance that the loader can work out.
+func (l *linker) loaderMeasures(kind *arch.Reloc) bool {
+	return l.arch.Dynamic.Distance != 0 && kind == &l.arch.Relocs[l.arch.Dynamic.Distance]
+}
+
 func (l *linker) addressAction(kind *arch.Reloc, attrs attr, writable bool) action {
 	word := l.isWord(kind)
 	moves := kind.From == arch.Zero && !kind.LowBits && l.cfg.PIC() // the value depends on the load address
@@ -158,11 +163,13 @@ func (l *linker) addressAction(kind *arch.Reloc, attrs attr, writable bool) acti
 		switch {
 		case word && (writable || l.cfg.Kind == config.Shared || moves && attrs&undefinedWeak == 0):
 			return bySymbol
+		case l.loaderMeasures(kind) && (l.cfg.Kind == config.Shared || attrs&isFunc != 0 && l.arch.PLT.NeedsGOTBase):
+			return bySymbol
 		case l.cfg.Kind == config.Shared:
 			return notExpressed
 		case attrs&undefinedWeak != 0:
 			return atLinkTime
-		case moves:
+		case moves, attrs&isFunc != 0 && l.arch.PLT.NeedsGOTBase:
 			return notExpressed
 		case attrs&isFunc != 0:
 			return throughPLT
@@ -181,6 +188,8 @@ func (l *linker) addressAction(kind *arch.Reloc, attrs attr, writable bool) acti
 		return notExpressed
 	case attrs&ifunc != 0 && moves:
 		return byResolver
+	case attrs&ifunc != 0 && l.arch.PLT.NeedsGOTBase:
+		return notExpressed
 	case attrs&ifunc != 0:
 		return throughPLT
 	case moves:

@@ -164,7 +164,8 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 		}
 	case arch.Symbol:
 		if flags&elf.SHF_ALLOC != 0 && to.attrs&preemptible != 0 && l.addressAction(kind, to.attrs, flags&elf.SHF_WRITE != 0) == bySymbol {
-			operand = 0 // REL keeps the addend here
+			storeField(kind, p.out[site.Offset:], uint64(site.Addend)) // REL keeps the addend here
+			return skip
 		}
 	case arch.GOTSlot:
 		operand = l.gotAddress(l.slotsOf(to).got)
@@ -207,6 +208,8 @@ func (l *linker) measure(kind *arch.Reloc, value, place uint64) uint64 {
 		value -= l.gotBase()
 	case arch.FromGOTPage:
 		value -= l.gotBase() & page
+	case arch.StaticBase:
+		value -= l.staticBase()
 	}
 	if kind.Negate {
 		value = -value

@@ -294,9 +294,15 @@ func (s *scanner) scanAddress(id secID, i int, kind *arch.Reloc, to *referent) s
 		if s.cfg.NoCopyReloc {
 			return "needs a copy relocation, which -z nocopyreloc forbids; recompile with -fPIC"
 		}
+		if def := s.defs[to.id]; elf.ST_VISIBILITY(s.elfSymbol(def).Other) == elf.STV_PROTECTED {
+			return fmt.Sprintf("cannot make a copy relocation for a protected symbol of %s; recompile with -fPIC", s.files[def.file])
+		}
 		s.need(to, needsCopy)
 		return ""
 	case notExpressed:
+		if to.attrs&(ifunc|preemptible) == ifunc && kind.From != arch.Zero {
+			return "can not reach an ifunc in position-independent output; refer to it through the GOT or the PLT"
+		}
 		return s.cannotExpress()
 	case byRelative:
 		result.indexes = append(result.indexes, uint32(i))

@@ -130,10 +130,6 @@ func (l *linker) addSlots(s *slots) {
 // copyVariable moves a shared object's variable into the executable, with all its aliases.
 func (l *linker) copyVariable(id symID) {
 	f, sym := l.files[l.defs[id].file], l.elfSymbol(l.defs[id])
-	if elf.ST_VISIBILITY(sym.Other) == elf.STV_PROTECTED {
-		l.log.errorf("cannot make a copy relocation for protected symbol `%s', defined in %s; recompile with -fPIC", l.nameOf(id), f)
-		return
-	}
 	align := uint64(1) << min(bits.TrailingZeros64(sym.Value), 32)
 	if int(sym.Shndx) < len(f.elf.Sections) {
 		align = min(align, max(f.elf.Sections[sym.Shndx].Addralign, 1))
