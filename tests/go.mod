@@ -11,3 +11,13 @@ require (
 )
 
 replace mc/lib => ../lib
+
+require mc/mc-ld v0.0.0
+
+require (
+	github.com/cespare/xxhash/v2 v2.3.0 // indirect
+	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
+	github.com/klauspost/compress v1.20.5 // indirect
+)
+
+replace mc/mc-ld => ../mc-ld
