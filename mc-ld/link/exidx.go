@@ -116,7 +116,7 @@ func (l *linker) appendIndexEntries(entries []indexEntry, id secID) []indexEntry
 	}
 	for i := range in.rels {
 		r := &in.rels[i]
-		if elf.R_TYPE64(r.Info) != uint32(elf.R_ARM_PREL31) {
+		if elf.R_TYPE64(r.Info) != uint32(elf.R_ARM_PREL31) || r.Off >= uint64(len(in.data)) {
 			continue // it only keeps a personality routine in the link
 		}
 		to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend)

@@ -55,7 +55,7 @@ func (l *linker) parseInputs() {
 	}
 	l.each(len(files), func(_ *worker, i int) { l.readFile(files[i]) })
 	for _, f := range files {
-		count += len(f.syms) - int(f.firstGlobal) + 1
+		count += max(len(f.syms)-int(f.firstGlobal), 0) + 1
 	}
 	l.names.init(count + count/8)
 	l.each(len(l.libraries)+len(files), func(w *worker, i int) {

@@ -28,6 +28,11 @@ type job struct {
 // jobSize keeps a worker's buffer in its own cache between building it and copying it to the kernel.
 const jobSize = 256 << 10
 
+const (
+	maxFileSize  = 1 << 40
+	maxImageSize = 8 << 30 // for an output that must be held in memory
+)
+
 func (l *linker) outputPath() string {
 	path := l.cfg.Output
 	for _, s := range l.scripts {
@@ -52,7 +57,9 @@ func (l *linker) writeOutput() {
 			file.Abort()
 		}
 	}()
-	if file.Stream || l.wantsFlatImage() {
+	if inMemory := file.Stream || l.wantsFlatImage(); l.fileSize > maxFileSize || inMemory && l.fileSize > maxImageSize {
+		l.log.errorf("the output would take %d bytes: is a section's address or alignment wrong?", l.fileSize)
+	} else if inMemory {
 		image := make(memoryFile, l.fileSize)
 		if err = l.writeImage(image); err == nil && !l.log.failed() {
 			files = append(files, l.writeFlatImages(image)...)
@@ -139,8 +146,26 @@ func (l *linker) outputChunks(out *layout.Output, fileOffset uint64) []chunk {
 	members, data := out.Members, out.Data
 	startOf := func(id secID) uint64 { return l.secs[id].Addr - l.baseOf(out) }
 	for start := uint64(0); start < out.Size; {
+		for len(data) > 0 && data[0].Offset+data[0].Size <= start {
+			data = data[1:]
+		}
+		for len(members) > 0 && l.secs[members[0]].Type == elf.SHT_NOBITS && l.secs[members[0]].Size > jobSize {
+			members = members[1:]
+		}
+		// A long stretch of nothing is left as the zeros that the file starts with.
+		next := out.Size
+		if len(members) > 0 {
+			next = startOf(members[0])
+		}
+		if len(data) > 0 {
+			next = min(next, data[0].Offset)
+		}
+		if next > start+jobSize {
+			start = next
+			continue
+		}
 		n, _ := slices.BinarySearchFunc(members, start+jobSize, func(id secID, limit uint64) int { return cmp.Compare(startOf(id), limit) })
-		if n > 1 && n < len(members) && startOf(members[n-1]) > start {
+		if n > 1 && startOf(members[n-1]) > start && startOf(members[n-1])+l.secs[members[n-1]].Size > start+jobSize {
 			n-- // the last would reach past the limit
 		}
 		end := min(out.Size, start+jobSize)
@@ -149,9 +174,6 @@ func (l *linker) outputChunks(out *layout.Output, fileOffset uint64) []chunk {
 		}
 		if n < len(members) {
 			end = min(end, startOf(members[n]))
-		}
-		for len(data) > 0 && data[0].Offset+data[0].Size <= start {
-			data = data[1:]
 		}
 		from, some, someData := start, members[:n], data
 		chunks = append(chunks, chunk{fileOffset + start, end - start, func(w *worker, b []byte) { l.writeMembers(w, out, some, someData, from, b) }})
