@@ -11,7 +11,7 @@ import (
 
 // File is the contents of an input file. It holds no descriptor.
 type File struct {
-	Data   []byte // read-only
+	Data   []byte // read-only, if it comes from Open
 	mapped bool
 }
 
@@ -65,6 +65,15 @@ func readAll(fd int, data []byte) ([]byte, error) {
 		filled += n
 	}
 	return data, nil
+}
+
+// Zeros returns writable zeros that take memory only where they are written.
+func Zeros(size uint64) (File, error) {
+	data, err := unix.Mmap(-1, 0, int(size), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err == nil {
+		mappings.Add(1)
+	}
+	return File{Data: data, mapped: err == nil}, err
 }
 
 // Close releases the contents. Nothing read in place from them may be used afterwards.

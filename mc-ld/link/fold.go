@@ -178,6 +178,9 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64, base uint64) []byte {
 	for i := range rels {
 		r := &rels[i]
+		if int(elf.R_SYM64(r.Info)) >= len(file.syms) {
+			continue // reported when it is applied
+		}
 		to := f.refer(file, elf.R_SYM64(r.Info))
 		offset, addend := file.syms[to.index].Value, uint64(r.Addend)
 		if to.id != 0 {

@@ -141,7 +141,7 @@ func (l *linker) mapExtractions(w io.Writer) {
 func (l *linker) mapDiscarded(w *layout.MapWriter, fileNames []string) {
 	heading := "\nDiscarded input sections\n\n"
 	for _, f := range l.files[1:] {
-		for i, id := range f.secs {
+		for i, id := range f.secs[:min(len(f.secs), len(f.elf.Sections))] { // the thunks' file has no headers
 			h := &f.elf.Sections[i]
 			if id != 0 && l.secs[id].Out == 0 || id == 0 && elf.SectionFlag(h.Flags)&elf.SHF_ALLOC != 0 {
 				_, _ = io.WriteString(w, heading) // the writer remembers a failure

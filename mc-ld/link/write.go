@@ -28,10 +28,7 @@ type job struct {
 // jobSize keeps a worker's buffer in its own cache between building it and copying it to the kernel.
 const jobSize = 256 << 10
 
-const (
-	maxFileSize  = 1 << 40
-	maxImageSize = 8 << 30 // for an output that must be held in memory
-)
+const maxFileSize = 1 << 40
 
 func (l *linker) outputPath() string {
 	path := l.cfg.Output
@@ -57,13 +54,17 @@ func (l *linker) writeOutput() {
 			file.Abort()
 		}
 	}()
-	if inMemory := file.Stream || l.wantsFlatImage(); l.fileSize > maxFileSize || inMemory && l.fileSize > maxImageSize {
+	if l.fileSize > maxFileSize {
 		l.log.errorf("the output would take %d bytes: is a section's address or alignment wrong?", l.fileSize)
-	} else if inMemory {
-		image := make(memoryFile, l.fileSize)
-		if err = l.writeImage(image); err == nil && !l.log.failed() {
-			files = append(files, l.writeFlatImages(image)...)
-			l.writeAs(file, l.format, image)
+	} else if file.Stream || l.wantsFlatImage() {
+		var image mem.File
+		if image, err = mem.Zeros(l.fileSize); err == nil {
+			defer image.Close()
+			err = l.writeImage(memoryFile(image.Data))
+		}
+		if err == nil && !l.log.failed() {
+			files = append(files, l.writeFlatImages(image.Data)...)
+			l.writeAs(file, l.format, image.Data)
 		}
 	} else if err = file.Reserve(int64(l.fileSize)); err == nil {
 		err = l.writeImage(file)
