@@ -171,7 +171,9 @@ func (l *Layout) runSection(s *section) {
 	}
 	dot, r := l.dot, l.regionOf(s)
 	ownAlign, subAlign := l.power(s.desc.Align), l.power(s.desc.SubAlign)
-	s.minAlign = max(ownAlign, subAlign)
+	if s.minAlign = ownAlign; s.hasInput {
+		s.minAlign = max(ownAlign, subAlign)
+	}
 	s.Align = l.alignment(s)
 	if s == l.firstTLS { // each thread's copy is aligned as a whole
 		for _, out := range l.Outputs {

@@ -24,7 +24,7 @@ func DefaultScript(cfg *config.Config, a *arch.Arch) string {
 		w.relro()
 		w.variables()
 	}
-	w.text("  .comment 0 : { *(.comment) }\n")
+	w.text("  .stab 0 : { *(.stab) }\n  .comment 0 : { *(.comment) }\n")
 	if cfg.Orphans != "" && cfg.Orphans != "place" {
 		for name := range strings.FieldsSeq(unloadedSections) {
 			w.text("  ", name, " 0 : { *(", name, ") }\n")
@@ -40,7 +40,7 @@ func DefaultScript(cfg *config.Config, a *arch.Arch) string {
 // unloadedSections are named only when --orphan-handling would otherwise object to them.
 const unloadedSections = `.debug_aranges .debug_pubnames .debug_info .debug_abbrev .debug_line .debug_frame .debug_str
 	.debug_loc .debug_macinfo .debug_pubtypes .debug_ranges .debug_addr .debug_line_str .debug_loclists .debug_macro
-	.debug_names .debug_rnglists .debug_str_offsets .debug_types .stab .stabstr .gnu.attributes .ARM.attributes`
+	.debug_names .debug_rnglists .debug_str_offsets .debug_types .stabstr .gnu.attributes .ARM.attributes`
 
 type scriptWriter struct {
 	strings.Builder

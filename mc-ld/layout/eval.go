@@ -183,6 +183,7 @@ func (l *Layout) evalSection(e *script.Expr) value {
 	case e.Op == script.Addr:
 		return value{base: s}
 	case e.Op == script.LoadAddr:
+		l.fromDot = l.fromDot && s.desc.Load == nil
 		return value{n: s.Load}
 	case e.Op == script.SizeOf:
 		return number(s.Size)
@@ -217,7 +218,7 @@ func (l *Layout) evalBinary(e *script.Expr, x value) value {
 	case script.DataSegmentAlign:
 		result.n = l.data.align(l.dot, a, b)
 	case script.DataSegmentRelroEnd:
-		result.n = l.data.endRelro(b, a)
+		result.n = l.data.endRelro(b, min(a, l.lazySlots()))
 	case script.Equal, script.NotEqual, script.Less, script.LessOrEqual, script.Greater, script.GreaterOrEqual:
 		return truth(compare(e.Op, a, b))
 	case script.LogicalAnd, script.LogicalOr:

@@ -30,7 +30,7 @@ func (l *Layout) assignOffsets(plans []plan) {
 	var headers elf.Prog64 // where the ELF header is, or would be, in memory
 	for _, i := range loads {
 		p, segment := &plans[i], &l.Segments[i]
-		l.placeLoad(p, segment, plans)
+		l.placeLoad(p, segment)
 		if p.programHeaders || p.fileHeader {
 			headers = elf.Prog64{Vaddr: segment.Vaddr - segment.Off, Paddr: segment.Paddr - segment.Off}
 			l.HeaderAddr, l.HeaderLoaded = headers.Vaddr, p.fileHeader
@@ -47,6 +47,11 @@ func (l *Layout) assignOffsets(plans []plan) {
 	for i := range plans {
 		if plans[i].typ != elf.PT_LOAD {
 			l.describeSegment(&plans[i], &l.Segments[i], &headers)
+		}
+	}
+	for _, out := range l.Outputs {
+		if out.Addr != 0 { // a script may give an address that is less aligned than the contents
+			out.Align = min(out.Align, out.Addr&-out.Addr)
 		}
 	}
 	l.Segments = append(l.Segments, l.Extra...)
@@ -97,7 +102,7 @@ func (l *Layout) headerRange(p *plan) (start, end uint64) {
 }
 
 // placeLoad puts a PT_LOAD and its sections at the end of the file, where offsets and addresses agree within a page.
-func (l *Layout) placeLoad(p *plan, segment *elf.Prog64, plans []plan) {
+func (l *Layout) placeLoad(p *plan, segment *elf.Prog64) {
 	segment.Align = 1
 	if l.paged() {
 		segment.Align = l.maxPageSize()
@@ -106,10 +111,7 @@ func (l *Layout) placeLoad(p *plan, segment *elf.Prog64, plans []plan) {
 	if len(p.sections) == 0 {
 		if segment.Paddr = p.load; hasHeaders {
 			start, end := l.headerRange(p)
-			segment.Off, segment.Filesz, segment.Memsz, segment.Vaddr = start, end-start, end-start, p.load
-			if i := slices.IndexFunc(plans, func(p plan) bool { return p.typ == elf.PT_LOAD && len(p.sections) > 0 }); i >= 0 && p.name.Text == "" {
-				segment.Vaddr += plans[i].sections[0].Addr - plans[i].sections[0].Load
-			}
+			segment.Off, segment.Filesz, segment.Memsz, segment.Vaddr = start, end-start, end-start, p.addr
 		}
 		return
 	}

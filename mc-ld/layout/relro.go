@@ -48,6 +48,15 @@ func (d *dataSegment) endRelro(dot, tail uint64) uint64 {
 	return d.relroEnd - tail
 }
 
+// lazySlots returns the size of .got.plt. No more than that is protected after DATA_SEGMENT_RELRO_END,
+// whatever the script says, or ordinary variables would be.
+func (l *Layout) lazySlots() uint64 {
+	if s := l.find(".got.plt"); s != nil {
+		return s.Size
+	}
+	return 0
+}
+
 // wantsRelro reports whether the script marks out a RELRO part that has something in it.
 func (l *Layout) wantsRelro() bool {
 	if l.cfg.NoRelro {

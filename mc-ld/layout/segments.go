@@ -14,11 +14,10 @@ import (
 type plan struct {
 	typ                        elf.ProgType
 	flags                      elf.ProgFlag
-	load                       uint64
-	hasFlags, hasLoad          bool // PHDRS gives them
+	addr, load                 uint64 // addr is only for a segment without sections
+	hasFlags, hasLoad          bool   // PHDRS gives them
 	fileHeader, programHeaders bool
 	sections                   []*section
-	name                       script.Name // in PHDRS
 }
 
 func (l *Layout) paged() bool { return !l.cfg.OMagic && !l.cfg.NMagic }
@@ -96,7 +95,10 @@ func (l *Layout) planSegments() []plan {
 	if !l.NoStackSegment {
 		plans = append(plans, plan{typ: elf.PT_GNU_STACK})
 	}
-	if l.data.hasRelro {
+	startsRelro := func(p plan) bool {
+		return p.typ == elf.PT_LOAD && len(p.sections) > 0 && p.sections[0].Addr >= l.data.base && p.sections[0].Addr < l.data.relroEnd
+	}
+	if l.data.hasRelro && slices.ContainsFunc(plans, startsRelro) {
 		plans = append(plans, plan{typ: elf.PT_GNU_RELRO})
 	}
 	return plans
@@ -120,16 +122,13 @@ func (l *Layout) planLoads(plans []plan, sections []*section) []plan {
 	// The headers are loaded if they are wanted, or if they fit in the first page anyway.
 	headers := l.sizeOfHeaders || len(plans) > 0 || first.Load%page >= size%page
 	headers = headers && l.paged() && min(first.Load, first.Addr) >= size
-	if at := (first.Load - size) &^ (page - 1); headers && separateCode && first.traits.has(code) {
-		// They are not code, so they want pages of their own.
-		shared := (at+size-1)/page == first.Load/page
-		if !shared || at >= page {
-			if shared {
-				at -= page
-			}
-			plans = append(plans, plan{typ: elf.PT_LOAD, fileHeader: true, programHeaders: true, load: at, hasLoad: true})
-			headers = false
-		}
+	if room := alignUp(size, page); headers && separateCode && first.traits.has(code) && min(first.Load, first.Addr) >= room {
+		// They are not code, so they get pages of their own.
+		plans = append(plans, plan{
+			typ: elf.PT_LOAD, fileHeader: true, programHeaders: true,
+			addr: first.Addr&^(page-1) - room, load: first.Load&^(page-1) - room, hasLoad: true,
+		})
+		headers = false
 	}
 	if !headers && len(plans) > 0 && !plans[len(plans)-1].fileHeader {
 		plans = plans[1:] // a PT_PHDR must be loaded
@@ -192,12 +191,13 @@ func (l *Layout) planNamedSegments() []plan {
 	plans := make([]plan, len(l.userSegments))
 	byName := make(map[string][]*plan, len(plans))
 	for i, desc := range l.userSegments {
-		p := plan{typ: elf.ProgType(l.constant(desc.Type)), name: desc.Name, fileHeader: desc.FileHeader, programHeaders: desc.ProgramHeaders}
+		p := plan{typ: elf.ProgType(l.constant(desc.Type)), fileHeader: desc.FileHeader, programHeaders: desc.ProgramHeaders}
 		if desc.Flags != nil {
 			p.flags, p.hasFlags = elf.ProgFlag(l.constant(desc.Flags)), true
 		}
 		if desc.Load != nil {
 			p.load, p.hasLoad = l.constant(desc.Load), true
+			p.addr = p.load
 		}
 		plans[i], byName[desc.Name.Text] = p, append(byName[desc.Name.Text], &plans[i])
 	}

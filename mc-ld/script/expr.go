@@ -155,7 +155,9 @@ func (p *parser) function(word string) (e Expr, ok bool) {
 			e.Y = p.expr()
 		}
 	}
-	p.expect(')')
+	if p.expect(')'); word == "NEXT" {
+		e = Expr{Op: Absolute, X: p.node(e)}
+	}
 	return e, true
 }
 
