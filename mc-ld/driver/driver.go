@@ -115,7 +115,7 @@ func (d *driver) link() error {
 	if err := d.readStandardInput(); err != nil {
 		return err
 	}
-	d.gnu = d.gnu && !startup.StartsWithMELF(d.Inputs)
+	d.gnu = d.gnu && !startup.StartsWithMELF(&d.Config)
 	defaults := d.ownDefaults
 	if d.gnu {
 		defaults = d.gnuDefaults

@@ -19,7 +19,10 @@ func (d *driver) ownDefaults() error {
 	if err != nil {
 		return err
 	}
-	survey := startup.Look(&d.Config)
+	survey, err := startup.Look(&d.Config)
+	if err != nil {
+		return err
+	}
 	t := survey.Target
 	if survey.HasTarget {
 		d.Arch, d.HasArch = t.Arch, true

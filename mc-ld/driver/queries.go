@@ -74,8 +74,12 @@ func (d *driver) answer() error {
 }
 
 func (d *driver) printSearchDirs() error {
+	survey, err := startup.Look(&d.Config)
+	if err != nil {
+		return err
+	}
 	var dirs []string
-	if survey := startup.Look(&d.Config); d.gnu && survey.Target.OS != target.MELF {
+	if d.gnu && survey.Target.OS != target.MELF {
 		dirs = d.gnuDirs(d.defaultArch())
 	} else {
 		settings, err := d.settings()

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"hash/maphash"
@@ -161,7 +162,8 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 	for n := in.fde; n != 0; n = file.frames[n-1].next {
 		fde := &file.frames[n-1]
 		cie, frames := &file.frames[fde.cie], &f.inputs[fde.sec]
-		b = append(append(b, frames.data[cie.offset:][:cie.size]...), frames.data[fde.offset:][8:fde.size]...)
+		steps := bytes.TrimRight(frames.data[fde.offset:][8:fde.size], "\x00") // a file's last record has more padding
+		b = append(append(b, frames.data[cie.offset:][:cie.size]...), steps...)
 		b = f.appendRelocs(w, b, file, frames.rels[cie.firstRel:cie.endRel], uint64(cie.offset))
 		b = f.appendRelocs(w, b, file, frames.rels[fde.firstRel:fde.endRel], uint64(fde.offset))
 	}

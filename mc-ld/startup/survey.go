@@ -4,8 +4,8 @@ package startup
 
 import (
 	"debug/elf"
-	"os"
-	"path/filepath"
+	"errors"
+	"fmt"
 	"strings"
 
 	"mc/lib/archive"
@@ -18,7 +18,6 @@ import (
 )
 
 // Survey is what the files on a command line say about the link.
-// A file that cannot be read or parsed says nothing: the link itself reports it.
 type Survey struct {
 	Target       target.Target
 	HasTarget    bool
@@ -38,16 +37,20 @@ type facts struct {
 	hasTarget bool
 	shared    bool
 	defines   rootSet
+	err       error
 }
 
 // Look surveys the files of a link, and leaves their contents in its inputs so that they are read once.
 // With no telling file, the first library in a folder of -L gives the target.
-func Look(cfg *config.Config) Survey {
+func Look(cfg *config.Config) (Survey, error) {
 	all := make([]facts, len(cfg.Inputs))
-	par.For(len(all), func(i int) { all[i] = examine(&cfg.Inputs[i]) })
+	par.For(len(all), func(i int) { all[i] = examine(cfg, &cfg.Inputs[i]) })
 	var s Survey
 	for i, f := range all {
 		in := &cfg.Inputs[i]
+		if f.err != nil {
+			return s, f.err
+		}
 		if f.hasTarget && !s.HasTarget {
 			s.Target, s.HasTarget = f.target, true
 		}
@@ -67,47 +70,64 @@ func Look(cfg *config.Config) Survey {
 	if cfg.HasArch {
 		s.Target.Arch = cfg.Arch
 	}
-	return s
+	return s, nil
 }
 
 // StartsWithMELF reports whether the first file of a link is MELF.
-func StartsWithMELF(inputs []config.Input) bool {
-	for i := range inputs {
-		if in := &inputs[i]; in.Kind == config.File && !in.Binary {
-			t, _ := targetOf(contentsOf(in))
+func StartsWithMELF(cfg *config.Config) bool {
+	for i := range cfg.Inputs {
+		if in := &cfg.Inputs[i]; in.Kind == config.File && !in.Binary {
+			_ = load(cfg, in) // the link reports a file that cannot be read
+			t, _ := targetOf(in.Data)
 			return t.OS == target.MELF
 		}
 	}
 	return false
 }
 
-func contentsOf(in *config.Input) []byte {
-	if in.Data == nil {
-		contents, _ := mem.Open(in.Name)
-		in.Data = contents.Data
+// load reads an input's file, unless that has been done.
+func load(cfg *config.Config, in *config.Input) error {
+	if in.Data != nil {
+		return nil
 	}
-	return in.Data
+	contents, err := mem.Open(cfg.InSysroot(in.Name))
+	if err != nil {
+		return fmt.Errorf("cannot open %s: %w", in.Name, errors.Unwrap(err))
+	}
+	in.Data = contents.Data
+	return nil
 }
 
-func examine(in *config.Input) (found facts) {
+func examine(cfg *config.Config, in *config.Input) (found facts) {
 	if in.Kind != config.File || in.Binary {
 		return found
 	}
-	data := contentsOf(in)
-	found.target, found.hasTarget = targetOf(data)
-	var f elffile.File
-	if f.Parse(data) != nil {
-		// A script such as glibc's libc.so stands in for a shared object.
-		found.shared = len(data) > 0 && !archive.Is(data) && strings.HasSuffix(in.Name, ".so")
+	if found.err = load(cfg, in); found.err != nil {
 		return found
 	}
-	found.shared = elf.Type(f.Header.Type) == elf.ET_DYN
-	if table := f.Find(elf.SHT_SYMTAB); table != 0 && elf.Type(f.Header.Type) == elf.ET_REL {
-		if symbols, names, err := f.SymbolTable(table); err == nil {
-			found.defines = rootsAmong(symbols, names, found.target.OS)
-		}
+	found.target, found.hasTarget = targetOf(in.Data)
+	if !elffile.Is(in.Data) {
+		// A script such as glibc's libc.so stands in for a shared object.
+		found.shared = !archive.Is(in.Data) && strings.HasSuffix(in.Name, ".so")
+	} else if err := found.readELF(in.Data); err != nil {
+		found.err = fmt.Errorf("%s: %w", in.Name, err)
 	}
 	return found
+}
+
+func (found *facts) readELF(data []byte) error {
+	var f elffile.File
+	if err := f.Parse(data); err != nil {
+		return err
+	}
+	found.shared = elf.Type(f.Header.Type) == elf.ET_DYN
+	table := f.Find(elf.SHT_SYMTAB)
+	if table == 0 || elf.Type(f.Header.Type) != elf.ET_REL {
+		return nil
+	}
+	symbols, names, err := f.SymbolTable(table)
+	found.defines = rootsAmong(symbols, names, found.target.OS)
+	return err
 }
 
 // targetOf returns the target of an ELF file, or of an archive's first indexed member.
@@ -148,9 +168,8 @@ func targetOfLibraries(cfg *config.Config) (target.Target, bool) {
 		}
 		for _, dir := range cfg.SearchDirs {
 			for _, name := range names {
-				path := filepath.Join(dir, name)
-				if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-					return targetOf(contentsOf(&config.Input{Name: path}))
+				if library := (config.Input{Name: dir + "/" + name}); load(cfg, &library) == nil {
+					return targetOf(library.Data)
 				}
 			}
 		}
