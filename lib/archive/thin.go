@@ -7,10 +7,11 @@ import (
 	"mc/lib/mem"
 )
 
-// Loader reads the files that the members of thin archives stand for, and keeps them open.
+// Loader reads the files that the members of thin archives stand for, and keeps them until Close.
 // The zero Loader is ready, and several goroutines may share it.
 type Loader struct {
 	mu     sync.Mutex
+	files  []mem.File
 	nested map[string]*Archive
 }
 
@@ -21,6 +22,9 @@ func (l *Loader) Load(archivePath string, m Member) (Member, error) {
 	if m.Origin == 0 {
 		file, err := mem.Open(path)
 		m.Data, m.Size = file.Data, uint64(len(file.Data))
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.files = append(l.files, file)
 		return m, err
 	}
 	a, err := l.open(path)
@@ -44,6 +48,7 @@ func (l *Loader) open(path string) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.files = append(l.files, file)
 	a, err := Parse(file.Data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -56,4 +61,14 @@ func (l *Loader) open(path string) (*Archive, error) {
 	}
 	l.nested[path] = a
 	return a, nil
+}
+
+// Close releases every file that has been loaded. Nothing read in place from them may be used afterwards.
+func (l *Loader) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, file := range l.files {
+		file.Close()
+	}
+	l.files, l.nested = nil, nil
 }

@@ -175,6 +175,7 @@ func (r *reader) showArchive(path string, data []byte) error {
 		return err
 	}
 	var loader archive.Loader
+	defer loader.Close()
 	load := func(m archive.Member) (view.Source, []byte, error) {
 		source := view.Source{Path: path, Member: m.Name, Label: path + "(" + m.Name + ")"}
 		if !a.Thin {

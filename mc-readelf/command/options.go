@@ -2,6 +2,7 @@ package command
 
 import (
 	"errors"
+	goflag "flag"
 	"fmt"
 	"slices"
 	"strconv"
@@ -108,6 +109,12 @@ func (flagValue) String() string           { return "" }
 type flag struct {
 	*cli.GenericFlag
 	takesValue bool
+}
+
+// Apply registers only the name that spellOut uses. Package cli would set the option again for each other one.
+func (f flag) Apply(set *goflag.FlagSet) error {
+	set.Var(f.Value, f.Name, f.Usage)
+	return nil
 }
 
 // TakesValue decides whether the help shows one.

@@ -1,6 +1,8 @@
 package names
 
 import (
+	"cmp"
+	"debug/elf"
 	"fmt"
 	"strconv"
 	"strings"
@@ -15,9 +17,17 @@ const (
 // attribute names a tag, and its values from 0 up with bars between them.
 type attribute struct{ name, values string }
 
-// AttributeTag names a tag of a vendor's build attributes, and reports whether its value is a string.
-func AttributeTag(vendor string, tag uint64) (name string, isString bool) {
+func (p Platform) attribute(vendor string, tag uint64) (attribute, bool) {
 	a, known := attributes[vendor][tag]
+	if vendor == "gnu" && !known {
+		a, known = gnuAttributes[p.Machine][tag]
+	}
+	return a, known
+}
+
+// AttributeTag names a tag of a vendor's build attributes, and reports whether its value is a string.
+func (p Platform) AttributeTag(vendor string, tag uint64) (name string, isString bool) {
+	a, known := p.attribute(vendor, tag)
 	if !known {
 		return "Tag_unknown_" + strconv.FormatUint(tag, 10), tag&1 != 0
 	}
@@ -25,13 +35,19 @@ func AttributeTag(vendor string, tag uint64) (name string, isString bool) {
 }
 
 // AttributeValue describes the number that a tag has.
-func AttributeValue(vendor string, tag, value uint64) string {
-	a, known := attributes[vendor][tag]
+func (p Platform) AttributeValue(vendor string, tag, value uint64) string {
+	a, known := p.attribute(vendor, tag)
 	switch {
 	case !known:
 		return fmt.Sprintf("%d (%#x)", value, value)
 	case strings.HasPrefix(a.values, "%d"):
 		return fmt.Sprintf(a.values, value)
+	case strings.HasPrefix(a.name, "GNU_Sparc"):
+		set, _ := Bits(value, strings.Split(a.values, "|")...)
+		return cmp.Or(strings.Join(set, "|"), "0")
+	case a.name == "GNU_Power_ABI_FP":
+		return pick(value&3, "unspecified hard/soft", "hard", "soft", "single-precision hard") + " float, " +
+			pick(value>>2&3, "unspecified", "128-bit IBM", "64-bit", "128-bit IEEE") + " long double"
 	case a.name == "CPU_arch_profile" && value != 0:
 		if name := map[uint64]string{'A': "Application", 'R': "Realtime", 'M': "Microcontroller", 'S': "Application or Realtime"}[value]; name != "" {
 			return name
@@ -51,6 +67,24 @@ const (
 	allowed = "Not Allowed|Allowed"
 	goals   = "None|Prefer Speed|Aggressive Speed|Prefer Size|Aggressive Size|"
 )
+
+var powerAttributes = map[uint64]attribute{
+	4: {"GNU_Power_ABI_FP", ""}, 8: {"GNU_Power_ABI_Vector", "unspecified|generic|AltiVec|SPE"},
+	12: {"GNU_Power_ABI_Struct_Return", "unspecified|r3/r4|memory"},
+}
+
+// gnuAttributes has the tags of the vendor "gnu" that depend on the machine.
+var gnuAttributes = map[elf.Machine]map[uint64]attribute{
+	elf.EM_PPC: powerAttributes, elf.EM_PPC64: powerAttributes,
+	elf.EM_S390:    {8: {"GNU_S390_ABI_Vector", "any|software|hardware"}},
+	elf.EM_SPARCV9: {4: {"GNU_Sparc_HWCAPS", "mul32|div32|fsmuld|v8plus|popc|vis|vis2|ASIBlkInit|fmaf||vis3|hpc|random|trans|fjfmau|ima|cspare"}},
+	elf.EM_MIPS: {
+		4: {"GNU_MIPS_ABI_FP", "Hard or soft float|Hard float (double precision)|Hard float (single precision)|Soft float|" +
+			"Hard float (MIPS32r2 64-bit FPU 12 callee-saved)|Hard float (32-bit CPU, Any FPU)|Hard float (32-bit CPU, 64-bit FPU)|" +
+			"Hard float compat (32-bit CPU, 64-bit FPU)"},
+		8: {"GNU_MIPS_ABI_MSA", "Any MSA or not|128-bit MSA"},
+	},
+}
 
 var attributes = map[string]map[uint64]attribute{
 	"gnu": {TagCompatibility: {"compatibility", ""}},

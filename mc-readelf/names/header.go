@@ -78,6 +78,9 @@ func (p Platform) MachineFlags(flags uint32) []string {
 		words = []string{pick(f&7, "", "SOFT-FLOAT", "SINGLE-FLOAT", "DOUBLE-FLOAT"), pick(f>>6&3, "OBJ-v0", "OBJ-v1")}
 	case elf.EM_SPARCV9:
 		words = slices.Concat(bits(f>>8, "v8+", "ultrasparcI", "", "ultrasparcIII"), bits(f>>10, "halr1"), []string{pick(f&3, "tso", "pso", "rmo")})
+	case elf.EM_PARISC:
+		words = append([]string{map[uint64]string{0x20b: "PA-RISC 1.0", 0x210: "PA-RISC 1.1", 0x214: "PA-RISC 2.0"}[f&0xffff]},
+			bits(f>>16, "trapnil", "ext", "lsb", "wide", "no kabp", "", "lazyswap")...)
 	case elf.EM_MIPS:
 		words = slices.Concat(bits(f, "noreorder", "pic", "cpic", "", "ugen_reserved", "abi2", "", "odk first", "32bitmode", "", "nan2008"),
 			bits(f>>9, "fp64"), []string{pick(f>>12&15, "", "o32", "o64", "eabi32", "eabi64")},

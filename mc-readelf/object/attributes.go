@@ -76,17 +76,17 @@ func readScope(c *cursor, kind uint64, vendor string, known bool) Scope {
 	}
 	for c.more() {
 		a := Attribute{Tag: c.uleb()}
-		a.Name, a.IsString = names.AttributeTag(vendor, a.Tag)
+		a.Name, a.IsString = c.file.AttributeTag(vendor, a.Tag)
 		switch {
 		case a.IsString:
 			a.Value = c.string()
 		case a.Tag == names.TagCompatibility && vendor != "riscv":
 			a.Value = fmt.Sprintf("flag = %d, vendor = %s", c.uleb(), c.string())
 		case a.Tag == names.TagAlsoCompatible && vendor == "aeabi":
-			a.Value = names.AttributeValue(vendor, c.uleb(), c.uleb())
+			a.Value = c.file.AttributeValue(vendor, c.uleb(), c.uleb())
 			c.string()
 		default:
-			a.Value = names.AttributeValue(vendor, a.Tag, c.uleb())
+			a.Value = c.file.AttributeValue(vendor, a.Tag, c.uleb())
 		}
 		scope.Attributes = append(scope.Attributes, a)
 	}

@@ -70,7 +70,11 @@ func (f *File) Notes(area NoteArea) []Note {
 		align = 8
 	}
 	var notes []Note
-	for c := f.cursor(f.part("a note", area.Offset, area.Size), 0); c.more(); {
+	data := f.part("a note", area.Offset, area.Size)
+	if f.Type() == elf.ET_REL && area.Section != 0 {
+		data = f.relocate(area.Section, data)
+	}
+	for c := f.cursor(data, 0); c.more(); {
 		nameSize, size, kind := uint64(c.uint32()), uint64(c.uint32()), c.uint32()
 		name := c.bytes(nameSize)
 		c.pad(12+nameSize, align)

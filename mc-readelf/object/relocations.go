@@ -4,6 +4,9 @@ import (
 	"debug/elf"
 	"iter"
 	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
 
 	"mc/mc-readelf/names"
 )
@@ -117,6 +120,35 @@ func (t *Relocations) read(data []byte) int {
 		t.List = list
 	}
 	return size
+}
+
+// relocate returns a section's data with the addresses in it filled in, as if each section started at 0.
+func (f *File) relocate(section uint32, data []byte) []byte {
+	tables := f.RelocationsFor(section)
+	if tables != nil {
+		data = slices.Clone(data)
+	}
+	for _, t := range tables {
+		for _, r := range t.List {
+			name, size := names.Relocation(f.Machine, t.Type(&r)), uint64(f.WordSize())
+			bits := strconv.Itoa(8 * f.WordSize())
+			isAddress := strings.HasSuffix(name, "_"+bits) || strings.HasSuffix(name, "_ABS"+bits) || strings.HasSuffix(name, "_ADDR"+bits)
+			symbol, ok := t.Symbol(&r)
+			if !ok || !isAddress || r.Off > uint64(len(data)) || uint64(len(data))-r.Off < size {
+				continue
+			}
+			value := t.Symbols.List[symbol].Value + uint64(r.Addend)
+			if t.Kind == elf.SHT_REL {
+				value += f.cursor(data, r.Off).word()
+			}
+			if f.Is64 {
+				f.Order().PutUint64(data[r.Off:], value)
+			} else {
+				f.Order().PutUint32(data[r.Off:], uint32(value))
+			}
+		}
+	}
+	return data
 }
 
 // Addresses yields the places that a RELR table relocates.

@@ -155,4 +155,5 @@ func (p *Printer) layout(small, wide, narrow string) string {
 	return narrow
 }
 
-func (p *Printer) sectionName(index uint32) string { return safe(p.file.SectionName(index)) }
+// sectionName returns a section's name for use in a title, where GNU readelf cuts it even with -W.
+func (p *Printer) sectionName(index uint32) string { return safe(cut(p.file.SectionName(index), 256)) }

@@ -70,7 +70,7 @@ func (p *Printer) relocations() {
 		if t.Section == 0 {
 			p.printf("\n'%s' relocation section at offset %s contains %d bytes:\n", t.Name, names.Hex(t.Offset), t.Size)
 		} else {
-			b := p.line().str("\nRelocation section '").str(safe(t.Name)).str("' at offset 0x").hex(t.Offset, 0)
+			b := p.line().str("\nRelocation section '").str(p.sectionName(t.Section)).str("' at offset 0x").hex(t.Offset, 0)
 			p.write(b.str(" contains ").str(entries(t.Count)).str(":\n"))
 		}
 		if t.Kind == names.SectionRELR {
