@@ -144,6 +144,8 @@ type Config struct {
 	SearchDirs []string // -L, in order; a leading "=" or "$SYSROOT" stands for the sysroot
 	// SystemDirs returns the folders searched after SearchDirs and a script's SEARCH_DIR. It may be nil.
 	SystemDirs    func(target.Arch) []string
+	NoScriptDirs  bool // SEARCH_DIR counts for nothing
+	QuietSearch   bool // a library for another architecture draws no warning
 	Sysroot       string
 	RpathLinks    []string
 	DefaultScript string // --default-script: used as -T when there is no -T

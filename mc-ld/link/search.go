@@ -30,7 +30,7 @@ func (l *linker) searchPath() iter.Seq[string] {
 			}
 			return true
 		}
-		if !all(l.cfg.SearchDirs) || !all(l.scriptDirs) || l.cfg.SystemDirs == nil {
+		if !all(l.cfg.SearchDirs) || !l.cfg.NoScriptDirs && !all(l.scriptDirs) || l.cfg.SystemDirs == nil {
 			return
 		}
 		if !l.hasArch {
@@ -59,7 +59,9 @@ func (l *linker) try(path, wanted string) ([]byte, bool) {
 		return nil, false
 	}
 	if l.hasArch && l.isForeign(path, data) {
-		l.log.warnf("skipping incompatible %s when searching for %s", path, wanted)
+		if !l.cfg.QuietSearch {
+			l.log.warnf("skipping incompatible %s when searching for %s", path, wanted)
+		}
 		return nil, false
 	}
 	return data, true

@@ -14,11 +14,11 @@ var ignoredOptions = []Option{
 	{Names: names{"-EL", "--use-blx", "--long-plt", "--strip-discarded", "--no-accept-unknown-input-arch",
 		"--enable-linker-version", "--disable-linker-version", "--no-dependent-libraries", "--no-execute-only",
 		"--no-fix-cortex-a8", "--no-fix-arm1176", "--no-merge-exidx-entries",
-		"--ld-generated-unwind-info", "--no-ld-generated-unwind-info", "--traditional-format", "--no-ctf-variables"},
+		"--no-ld-generated-unwind-info", "--traditional-format", "--no-ctf-variables"},
 		Help: "What happens anyway, or makes no difference to a program"},
 	{Names: names{"--warn-once", "--warn-textrel", "--warn-shared-textrel", "--warn-constructors", "--warn-multiple-gp",
 		"--warn-section-align", "--warn-alternate-em", "--warn-backrefs", "--no-warn-backrefs",
-		"--no-warn-search-mismatch", "--warn-execstack-objects", "--no-error-execstack", "--no-error-rwx-segments",
+		"--warn-execstack-objects", "--no-error-execstack", "--no-error-rwx-segments",
 		"--no-enum-size-warning", "--no-wchar-size-warning", "--enable-non-contiguous-regions-warnings",
 		"--print-map-discarded", "--no-print-map-discarded", "--print-map-locals", "--no-print-map-locals",
 		"--no-color-diagnostics"},
@@ -50,7 +50,8 @@ var refusals = []struct {
 	{names{"cmse-implib", "in-implib", "out-implib"}, "import libraries are not supported"},
 	{names{"accept-unknown-input-arch", "default-imported-symver", "disable-multiple-abs-defs", "embedded-relocs",
 		"error-execstack", "error-handling-script", "error-rwx-segments", "execute-only", "force-exe-suffix",
-		"no-strip-discarded", "remap-inputs", "remap-inputs-file", "reproduce", "split-by-file", "split-by-reloc",
+		"ld-generated-unwind-info", "no-strip-discarded",
+		"remap-inputs", "remap-inputs-file", "reproduce", "split-by-file", "split-by-reloc",
 		"task-link", "thumb-entry", "version-exports-section"}, "it is not supported"},
 }
 

@@ -108,5 +108,5 @@ var inputOptions = []Option{
 	{Names: names{"-Y"}, Value: "DIRS", Help: "Search DIRS ahead of the system's folders",
 		text: func(c *Command, v string) { c.DefaultDirs = appendPaths(c.DefaultDirs, strings.TrimPrefix(v, "P,")) }},
 	{Names: names{"-nostdlib"}, Help: "Search only the folders of -L, and add no start files",
-		do: func(c *Command) { c.NoStdlib = true }},
+		do: func(c *Command) { c.NoStdlib, c.NoScriptDirs = true, true }},
 }

@@ -14,8 +14,10 @@ var reportOptions = []Option{
 		toggle: func(c *Command, on bool) { c.NoWarnExecStack = !on }},
 	{Names: names{"--warn-rwx-segments"}, Off: names{"--no-warn-rwx-segments"}, Help: "Warn of a segment that is writable and executable",
 		toggle: func(c *Command, on bool) { c.WarnRWX = choice(on) }},
+	{Names: names{"--no-warn-search-mismatch"}, Help: "Pass over a library for another architecture in silence",
+		do: func(c *Command) { c.QuietSearch = true }},
 	{Names: names{"--error-limit"}, Value: "COUNT", Help: "Print at most COUNT errors (default 20), or all for 0",
-		parse: func(c *Command, v string) error { return setCount(&c.ErrorLimit, v, 0) }},
+		parse: func(c *Command, v string) error { return setCount(&c.ErrorLimit, v, 0, maxCount) }},
 	{Names: names{"--demangle"}, Off: names{"--no-demangle"}, Value: "[STYLE]", Help: "Show C++ and Rust names as in the source (default)",
 		toggle: func(c *Command, on bool) { c.NoDemangle = !on }},
 	{Names: names{"-t", "--trace"}, Help: "Print the name of each input",
@@ -44,6 +46,12 @@ var reportOptions = []Option{
 		text: func(c *Command, v string) { c.DependencyFile = v }},
 }
 
+// The limits on counts, far above any real use.
+const (
+	maxThreads = 1024
+	maxCount   = 1 << 20
+)
+
 var linkerOptions = []Option{
 	{Names: names{"--run"}, Value: "COMMAND...", Help: "Run a build so that its compilers link with mc-ld",
 		parse: func(*Command, string) error { return errors.New("it must be the first argument") }},
@@ -52,11 +60,11 @@ var linkerOptions = []Option{
 			if c.Threads = 0; v == "" {
 				return nil
 			}
-			return setCount(&c.Threads, v, 1)
+			return setCount(&c.Threads, v, 1, maxThreads)
 		},
 		toggle: func(c *Command, _ bool) { c.Threads = 1 }},
 	{Names: names{"--thread-count"}, Value: "COUNT", Help: "The same as --threads=COUNT",
-		parse: func(c *Command, v string) error { return setCount(&c.Threads, v, 1) }},
+		parse: func(c *Command, v string) error { return setCount(&c.Threads, v, 1, maxThreads) }},
 	{Names: names{"--fork"}, Off: names{"--no-fork"}, Help: "Leave the freeing of memory to a task that outlives the link",
 		toggle: func(c *Command, on bool) { c.NoFork = !on }},
 	{Names: names{"-plugin"}, Value: "FILE", Help: "Name the compiler's plugin, for a linker that takes over objects of IR",

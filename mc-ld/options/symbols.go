@@ -135,5 +135,5 @@ var dynamicOptions = []Option{
 	{Names: names{"--apply-dynamic-relocs"}, Off: names{"--no-apply-dynamic-relocs"}, Help: "Also store the addends of dynamic relocations in place",
 		toggle: func(c *Command, on bool) { c.ApplyDynamicRelocs = on }},
 	{Names: names{"--spare-dynamic-tags"}, Value: "COUNT", Help: "Leave room in the dynamic section (default 5)",
-		parse: func(c *Command, v string) error { return setCount(&c.SpareDynamicTags, v, 0) }},
+		parse: func(c *Command, v string) error { return setCount(&c.SpareDynamicTags, v, 0, maxCount) }},
 }

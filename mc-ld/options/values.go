@@ -81,8 +81,7 @@ func number(value string) (uint64, error) {
 	return n, nil
 }
 
-func setCount(field *int, value string, least uint64) error {
-	const most = 1 << 20
+func setCount(field *int, value string, least, most uint64) error {
 	n, err := number(value)
 	if err == nil && (n < least || n > most) {
 		return fmt.Errorf("%s is not between %d and %d", value, least, most)
