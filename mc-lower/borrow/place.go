@@ -1,0 +1,149 @@
+package borrow
+
+import (
+	"slices"
+	"strconv"
+
+	"mc/mc-lower/ast"
+	"mc/mc-lower/types"
+)
+
+// step leads from a place to a part of it, or to what it refers to. One of zero or more is that field or element.
+type step int64
+
+const (
+	anyElement step = -1 - iota
+	throughExclusive
+	throughShared
+)
+
+func (s step) isDeref() bool { return s <= throughExclusive }
+
+// place is storage, as the way to it from a variable.
+type place struct {
+	local  *ast.Local
+	global *ast.Decl
+	path   []step
+	typ    *types.Type
+	node   *ast.Node // for messages
+}
+
+func (p place) then(s step, t *types.Type) place {
+	p.path, p.typ = append(slices.Clip(p.path), s), t
+	return p
+}
+
+func countDerefs(path []step) (n int) {
+	for _, s := range path {
+		if s.isDeref() {
+			n++
+		}
+	}
+	return n
+}
+
+// overlap reports whether two paths from one variable can reach the same storage, or one a part of the other's.
+func overlap(a, b []step) bool {
+	for i := range min(len(a), len(b)) {
+		if a[i] != b[i] && a[i] != anyElement && b[i] != anyElement {
+			return false
+		}
+	}
+	return true
+}
+
+// covers reports whether path surely leads through prefix.
+func covers(prefix, path []step) bool {
+	return len(prefix) <= len(path) && slices.Equal(prefix, path[:len(prefix)]) && !slices.Contains(prefix, anyElement)
+}
+
+// place evaluates the operands of a node that names storage.
+func (c *checker) place(n *ast.Node) place {
+	var p place
+	switch n.Op {
+	case ast.Var:
+		p = place{local: n.Local, typ: n.Type}
+	case ast.Global:
+		p = place{global: n.Decl, typ: n.Type}
+	case ast.Temporary:
+		depth := c.depth
+		if !n.Local.InMemory { // nothing borrows it, so it can go with the statement
+			depth++
+		}
+		c.declare(n.Local, depth, c.expr(n.X))
+		p = place{local: n.Local, typ: n.Type}
+	case ast.Field:
+		p = c.place(n.X).then(step(n.Value), n.Type)
+	case ast.Index:
+		s := anyElement
+		if n.Y.Op == ast.Const && n.Y.Value < types.MaxSize {
+			s = step(n.Y.Value)
+		}
+		p = c.place(n.X).then(s, n.Type)
+		c.expr(n.Y)
+	case ast.Deref:
+		s := throughShared
+		if n.X.Type.Mut {
+			s = throughExclusive
+		}
+		p = c.place(n.X).then(s, n.Type)
+	}
+	p.node = n
+	return p
+}
+
+// spell returns a place as a message names it.
+func (c *checker) spell(n *ast.Node) string {
+	base := n.X
+	if n.Op == ast.Field || n.Op == ast.Index {
+		for base.Op == ast.Deref { // '.' and '[' follow references unasked
+			base = base.X
+		}
+	}
+	switch {
+	case n.Op == ast.Var || n.Op == ast.Global:
+		return c.names.Text(n.Name)
+	case n.Op == ast.Temporary || base.Op == ast.Temporary:
+		return "a temporary value"
+	case n.Op == ast.Deref:
+		return "*" + c.spell(base)
+	case n.Op == ast.Index:
+		return c.spell(base) + "[..]"
+	case n.Name != 0:
+		return c.spell(base) + "." + c.names.Text(n.Name)
+	}
+	return c.spell(base) + "." + strconv.FormatUint(n.Value, 10)
+}
+
+// typeSet is a set of types.
+type typeSet map[*types.Type]bool
+
+// reach returns t and the types in it, also behind exclusive references and, if shared is set, behind shared ones.
+func reach(t *types.Type, shared bool) typeSet {
+	set := typeSet{}
+	var visit func(*types.Type)
+	visit = func(t *types.Type) {
+		if !set[t] {
+			set[t] = true
+			if t.Parts(visit); t.Kind == types.Ref && (t.Mut || shared) {
+				visit(t.Elem)
+			}
+		}
+	}
+	visit(t)
+	return set
+}
+
+// canDependOn reports whether a value of type holder can refer to anything that a loan of a lent gives access to.
+func (c *checker) canDependOn(holder, lent *types.Type) bool {
+	key := [2]*types.Type{holder, lent}
+	answer, known := c.dependence[key]
+	if !known {
+		inside := reach(lent, false)
+		for t := range reach(holder, true) {
+			answer = answer || t.Kind == types.Ref && inside[t.Elem]
+		}
+		c.dependence[key] = answer
+	}
+	return answer
+}

@@ -1,0 +1,243 @@
+package borrow
+
+import (
+	"mc/mc-lower/ast"
+	"mc/mc-lower/scan"
+	"mc/mc-lower/source"
+	"mc/mc-lower/types"
+)
+
+const usedHere = "is used here"
+
+// expr follows the evaluation of a node, which may be nil, and returns what its value depends on.
+func (c *checker) expr(n *ast.Node) value {
+	if n == nil {
+		return value{}
+	}
+	c.spend(1)
+	v := c.evaluate(n)
+	if n.Type.Kind == types.Never {
+		c.state = state{unreachable: true}
+	}
+	if !n.Type.HasRef {
+		return value{}
+	}
+	return v
+}
+
+func (c *checker) evaluate(n *ast.Node) value {
+	if n.IsPlace() {
+		return c.take(c.place(n), n.Span)
+	}
+	switch n.Op {
+	case ast.Borrow:
+		return c.borrow(n)
+	case ast.AddressOf:
+		c.use(c.place(n.X), n.Span)
+	case ast.Repeat:
+		return c.expr(n.X)
+	case ast.Compose, ast.Variant:
+		whole := c.keep(value{})
+		for _, part := range n.List {
+			c.add(whole, c.expr(part))
+		}
+		return c.collect(whole, n.Span, usedHere)
+	case ast.Call:
+		return c.call(n)
+	case ast.Block, ast.If, ast.Match, ast.Loop:
+		result := c.keep(value{})
+		c.control(n, result)
+		return c.collect(result, n.Span, "is the value of this")
+	case ast.Declare:
+		if c.declare(n.Local, c.depth, c.expr(n.X)); n.X == nil && n.Local.Type.HasRef {
+			c.vacate(place{local: n.Local}, declare, n.Span)
+		}
+	case ast.Let:
+		c.let(n)
+	case ast.Assign:
+		c.assign(n)
+	case ast.Release:
+		p := c.place(n.X)
+		c.use(p, n.X.Span)
+		c.access(p, release, n.Span)
+		c.vacate(p, release, n.Span)
+	case ast.Return:
+		c.leave(c.expr(n.X), n.Span)
+	case ast.Break, ast.Continue:
+		c.jump(n)
+	default:
+		c.operands(n)
+	}
+	return value{}
+}
+
+func (c *checker) operands(n *ast.Node) {
+	if c.expr(n.X); n.Op == ast.Binary && (n.Tok == scan.AndAnd || n.Tok == scan.OrOr) {
+		skipped := c.fork()
+		c.expr(n.Y)
+		c.join(skipped)
+		return
+	}
+	c.expr(n.Y)
+	for _, operand := range n.List {
+		c.expr(operand)
+	}
+}
+
+// yield follows a node whose value goes to the holder result, if wanted says that it has one.
+func (c *checker) yield(n *ast.Node, result int, wanted *types.Type) {
+	if v := c.expr(n); wanted.HasRef {
+		c.add(result, v)
+	}
+}
+
+func (c *checker) control(n *ast.Node, result int) {
+	switch n.Op {
+	case ast.Block:
+		c.depth += 2
+		for _, statement := range n.List {
+			c.expr(statement)
+			c.unwind(c.depth, statement.Span)
+		}
+		c.yield(n.X, result, n.Type)
+		c.depth -= 2
+		c.unwind(c.depth+1, source.Span{Pos: n.End - 1, End: n.End})
+	case ast.If:
+		c.expr(n.X)
+		other := c.fork()
+		c.yield(n.Y, result, n.Type)
+		c.state, other = other, c.state
+		c.yield(n.Z, result, n.Type)
+		c.join(other)
+	case ast.Match:
+		c.match(n, result)
+	case ast.Loop:
+		c.loop(n, result)
+	}
+}
+
+func (c *checker) loop(n *ast.Node, result int) {
+	head := c.heads[n]
+	if head == nil {
+		head = &state{unreachable: true}
+		c.heads[n] = head
+	}
+	l := &loop{node: n, depth: c.depth + 1, result: result, leaving: state{unreachable: true}}
+	head.join(c.state)
+	for again := true; again; again = head.join(c.state) {
+		c.state, l.nextRun = *head, state{unreachable: true}
+		c.state = c.fork()
+		if c.expr(n.X); !n.X.IsTrue() {
+			l.leaving.join(c.state)
+		}
+		c.loops = append(c.loops, l)
+		c.expr(n.Z)
+		c.loops = c.loops[:len(c.loops)-1]
+		c.join(l.nextRun)
+		c.expr(n.Y)
+	}
+	c.state = l.leaving
+}
+
+func (c *checker) jump(n *ast.Node) {
+	l := c.loops[len(c.loops)-int(n.Value)]
+	c.yield(n.X, l.result, l.node.Type)
+	if c.unwind(l.depth, n.Span); n.Op == ast.Break {
+		l.leaving.join(c.state)
+	} else {
+		l.nextRun.join(c.state)
+	}
+}
+
+func (c *checker) assign(n *ast.Node) {
+	id := c.keep(c.expr(n.Y))
+	p := c.place(n.X)
+	if n.Tok != scan.Assign {
+		c.use(p, n.X.Span)
+	}
+	c.access(p, write, n.X.Span)
+	c.store(p, c.collect(id, n.Span, usedHere), n.X.Span)
+}
+
+func (c *checker) call(n *ast.Node) value {
+	var kept []int
+	for _, argument := range n.List {
+		if v := c.expr(argument); argument.Type.HasRef {
+			kept = append(kept, c.keep(v))
+		}
+	}
+	arguments := make([]value, len(kept))
+	var all loans
+	for i := len(kept) - 1; i >= 0; i-- {
+		arguments[i] = c.collect(kept[i], n.Span, "is used by this call")
+		all = all.union(arguments[i].all())
+	}
+	for _, v := range arguments {
+		c.spend(len(all))
+		c.storeThrough(v.all(), all.without(v.direct.has), n.Span)
+	}
+	all = c.relevant(all, n.Type)
+	return value{all, all}
+}
+
+func (c *checker) match(n *ast.Node, result int) {
+	subject, done := c.place(n.X), state{unreachable: true}
+	for _, arm := range n.List {
+		c.test(arm.X, subject, n.X.Span)
+		unmatched := c.fork()
+		c.depth += 2
+		if arm.Y != nil { // a guard sees the names, but nothing moves to them unless it holds
+			c.bind(arm.X, subject, false)
+			c.expr(arm.Y)
+			c.unwind(c.depth-1, arm.Y.Span)
+			unmatched.join(c.state)
+		}
+		c.bind(arm.X, subject, true)
+		c.yield(arm.Z, result, n.Type)
+		c.depth -= 2
+		c.unwind(c.depth+1, source.Span{Pos: arm.Z.End - 1, End: arm.Z.End})
+		done.join(c.state)
+		c.state = unmatched
+	}
+	c.state = done
+}
+
+func (c *checker) let(n *ast.Node) {
+	subject := c.place(n.Y)
+	c.test(n.X, subject, n.Y.Span)
+	if n.Z != nil {
+		matched := c.fork()
+		c.expr(n.Z)
+		c.state = matched
+	}
+	c.bind(n.X, subject, true)
+}
+
+// test follows the reading of the parts of a place that a pattern looks at.
+func (c *checker) test(pattern *ast.Node, p place, at source.Span) {
+	switch {
+	case pattern.Is(ast.Total):
+	case pattern.Op == ast.Destructure && pattern.Type.Kind != types.Enum:
+		for _, part := range pattern.List {
+			c.test(part, p.then(step(part.Slot), part.Type), at)
+		}
+	default:
+		c.use(p, at)
+		c.access(p, read, at)
+	}
+}
+
+// bind gives a pattern's names their values, taking them from the place if moves is set.
+func (c *checker) bind(pattern *ast.Node, p place, moves bool) {
+	switch {
+	case pattern.Op == ast.Destructure:
+		for _, part := range pattern.List {
+			c.bind(part, p.then(step(part.Slot), part.Type), moves)
+		}
+	case pattern.Op != ast.Bind:
+	case moves:
+		c.declare(pattern.Local, c.depth, c.take(p, pattern.Span))
+	default:
+		c.declare(pattern.Local, c.depth, c.use(p, pattern.Span))
+	}
+}

@@ -1,0 +1,243 @@
+// Package scan turns source files into one stream of tokens. It carries out #include and #if on the way.
+package scan
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"mc/lib/diag"
+	"mc/mc-lower/source"
+)
+
+// Loader finds the files that a program names.
+type Loader interface {
+	// Load returns a file named in the file from. angled tells <name> from "name".
+	Load(name string, angled bool, from *source.File) (Loaded, error)
+}
+
+// Loaded is a file that a Loader found.
+type Loaded struct {
+	Path   string // as messages and dependency files name it
+	Key    string // the same for every way of naming one file
+	Text   string
+	System bool
+}
+
+// Scanner builds a Stream.
+type Scanner struct {
+	Stream
+	Errors source.Errors
+
+	loader   Loader
+	included map[string]bool
+	strings  map[string]uint32
+	defined  map[Name]bool // by #define
+	depth    int           // of #include
+}
+
+// New returns a scanner that finds files with loader.
+func New(loader Loader) *Scanner {
+	s := &Scanner{loader: loader, included: map[string]bool{}, strings: map[string]uint32{}, defined: map[Name]bool{}}
+	s.Names.init()
+	return s
+}
+
+// Add appends a file's tokens, unless it was read before. config is what #if tests.
+// It reports false if the compilation has grown too large.
+func (s *Scanner) Add(file Loaded, config map[string]string) bool {
+	if s.included[file.Key] {
+		return true
+	}
+	s.included[file.Key] = true
+	f := s.Files.Add(diag.NewSource(file.Path, file.Text), file.System)
+	if f == nil {
+		return false
+	}
+	s.Tokens = slices.Grow(s.Tokens, len(f.Text)/2)
+	f.Lines = make([]source.Pos, 0, strings.Count(f.Text, "\n"))
+	l := &lexer{Scanner: s, file: f, text: f.Text, config: config}
+	l.emit(EnterFile, 0, 0)
+	l.run()
+	l.emit(LeaveFile, l.at, 0)
+	return true
+}
+
+// Finish ends the stream and returns it.
+func (s *Scanner) Finish() *Stream {
+	s.Tokens = append(s.Tokens, Token{Kind: EOF, Pos: s.Tokens[len(s.Tokens)-1].Pos})
+	return &s.Stream
+}
+
+// lexer reads one file.
+type lexer struct {
+	*Scanner
+	file       *source.File
+	text       string
+	at         int
+	config     map[string]string
+	braces     []uint32 // the open ones, as indexes of tokens
+	conditions []condition
+}
+
+func (l *lexer) run() {
+	for l.skipSpace(false); l.at < len(l.text); l.skipSpace(false) {
+		if l.text[l.at] == '#' {
+			l.directive()
+		} else {
+			l.token()
+		}
+	}
+	for _, c := range l.conditions {
+		l.Errors.Add(c.at, source.BadDirective, "this #if has no #endif")
+	}
+	for _, open := range l.braces {
+		l.Tokens[open].Value = uint32(len(l.Tokens) - 1)
+	}
+	if len(l.braces) > 0 {
+		l.Errors.Add(l.Tokens[l.braces[len(l.braces)-1]].Span(), source.BadSyntax, "this '{' is never closed")
+	}
+}
+
+func (l *lexer) span(start int) source.Span {
+	return source.Span{Pos: l.file.Base + source.Pos(start), End: l.file.Base + source.Pos(l.at)}
+}
+
+func (l *lexer) emit(kind Kind, start int, value uint32) {
+	l.Tokens = append(l.Tokens, Token{kind, uint16(min(l.at-start, math.MaxUint16)), l.file.Base + source.Pos(start), value})
+}
+
+// peek returns the byte n ahead, or zero at the end.
+func (l *lexer) peek(n int) byte {
+	if l.at+n < len(l.text) {
+		return l.text[l.at+n]
+	}
+	return 0
+}
+
+func (l *lexer) newline() {
+	l.at++
+	l.file.Lines = append(l.file.Lines, l.file.Base+source.Pos(l.at))
+}
+
+// restOfLine returns the text up to the next newline.
+func (l *lexer) restOfLine() string {
+	line, _, _ := strings.Cut(l.text[l.at:], "\n")
+	return line
+}
+
+// skipSpace passes white space and comments. In a directive it stops at a newline that no backslash precedes.
+func (l *lexer) skipSpace(inDirective bool) {
+	for l.at < len(l.text) {
+		switch c := l.text[l.at]; {
+		case c == ' ' || c == '\t' || c == '\r' || c == '\f':
+			l.at++
+		case c > '/' && c != '\\':
+			return
+		case c == '\n' && !inDirective:
+			l.newline()
+		case c == '/' && l.peek(1) == '/':
+			l.at += len(l.restOfLine())
+		case c == '/' && l.peek(1) == '*':
+			l.blockComment()
+		case c == '\\' && inDirective && (l.peek(1) == '\n' || l.peek(1) == '\r' && l.peek(2) == '\n'):
+			l.at += len(l.restOfLine())
+			l.newline()
+		default:
+			return
+		}
+	}
+}
+
+func (l *lexer) blockComment() {
+	l.at += 2
+	opening := l.span(l.at - 2)
+	for l.at < len(l.text) {
+		switch c := l.text[l.at]; {
+		case c == '\n':
+			l.newline()
+		case c == '*' && l.peek(1) == '/':
+			l.at += 2
+			return
+		default:
+			l.at++
+		}
+	}
+	l.Errors.Add(opening, source.BadToken, "this comment is never closed")
+}
+
+var isWordByte = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_' || isDigit(byte(c))
+	}
+	return table
+}()
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+// operators holds, for each first byte, the kinds that start with it, longest first.
+var operators = func() (table [256][]Kind) {
+	for length := 3; length > 0; length-- {
+		for k := Plus; k < firstKeyword; k++ {
+			if text := spellings[k]; len(text) == length {
+				table[text[0]] = append(table[text[0]], k)
+			}
+		}
+	}
+	return table
+}()
+
+// token reads the token that starts here.
+func (l *lexer) token() {
+	text, start := l.text, l.at
+	switch c := text[start]; {
+	case isDigit(c):
+		l.number()
+	case isWordByte[c]:
+		hash, end := uint32(hashSeed), start
+		for ; end < len(text) && isWordByte[text[end]]; end++ {
+			hash = hashStep(hash, text[end])
+		}
+		l.at = end
+		if name := l.Names.add(text[start:end], hash); name < Name(kindCount) {
+			l.emit(Kind(name), start, 0)
+		} else {
+			l.emit(Ident, start, uint32(name))
+		}
+	case c == '"':
+		l.stringLiteral()
+	case c == '\'':
+		l.charLiteral()
+	default:
+		l.operator()
+	}
+}
+
+func (l *lexer) operator() {
+	start := l.at
+	for _, kind := range operators[l.text[start]] {
+		spelling := spellings[kind]
+		if len(spelling) > 1 && (l.peek(1) != spelling[1] || len(spelling) > 2 && l.peek(2) != spelling[2]) {
+			continue
+		}
+		l.at += len(spelling)
+		value := uint32(0)
+		switch {
+		case kind <= Shr && l.peek(0) == '=':
+			l.at++
+			kind, value = OpAssign, uint32(kind)
+		case kind == LBrace:
+			l.braces = append(l.braces, uint32(len(l.Tokens)))
+		case kind == RBrace && len(l.braces) > 0:
+			l.Tokens[l.braces[len(l.braces)-1]].Value = uint32(len(l.Tokens))
+			l.braces = l.braces[:len(l.braces)-1]
+		}
+		l.emit(kind, start, value)
+		return
+	}
+	r, size := utf8.DecodeRuneInString(l.text[start:])
+	l.at += size
+	l.Errors.Add(l.span(start), source.BadToken, "%q cannot appear outside a string or comment", r)
+	l.at += len(l.restOfLine()) // one error is enough for a line of a binary file
+}
