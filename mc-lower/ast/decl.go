@@ -56,11 +56,11 @@ type Decl struct {
 	Type     *types.Type // of a variable or constant, the declared type, or a function's result
 	Params   []*types.Type
 	Symbol   string
-	Align int64 // what its #section asks for, or zero
+	Align    int64 // what its #section asks for, or zero
 	CResult  bool  // the result is a C int underneath
 	CCount   bool  // and so is the first parameter
 	Hides    *Decl // the built-in header's declaration of the same name, which that header goes on using
-	Replaced bool // it is hidden so
+	Replaced bool  // it is hidden so
 	Progress Progress
 	used     atomic.Bool
 }

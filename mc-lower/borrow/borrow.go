@@ -54,7 +54,7 @@ type localFacts struct {
 }
 
 type loop struct {
-	node *ast.Node
+	node             *ast.Node
 	depth            int
 	result           int
 	leaving, nextRun state

@@ -23,7 +23,7 @@ type Program struct {
 	// cannot tell this fini from a C function of the same name, and a C library's does not try.
 	WrapsMain bool
 
-	globals    []*ast.Decl // by name
+	globals  []*ast.Decl // by name
 	builtins map[scan.Name]builtin
 	pending  []*ast.Node // written types that were not laid out when they were met
 	repeated int64       // bytes of initialised data that [x; n] has made

@@ -30,7 +30,9 @@ func appendString(b []byte, text string) []byte {
 
 // appendSymbol appends a symbol that may have any name.
 func appendSymbol(b []byte, name string) []byte {
-	isPlain := func(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || r == '_' || r == '.' }
+	isPlain := func(r rune) bool {
+		return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || r == '_' || r == '.'
+	}
 	if b = append(b, '$'); strings.TrimFunc(name, isPlain) != "" {
 		return appendString(b, name)
 	}

@@ -47,7 +47,9 @@ func (l *Lowerer) integer(n *ast.Node, c class) value {
 	return l.op(c, "xor", l.integer(n.X, c), constant(-1))
 }
 
-func (l *Lowerer) extend(v value, signed bool) value { return l.op(long, extensions['w'][bit(signed)], v) }
+func (l *Lowerer) extend(v value, signed bool) value {
+	return l.op(long, extensions['w'][bit(signed)], v)
+}
 
 // integers evaluates both operands of n.
 func (l *Lowerer) integers(n *ast.Node, c class) (x, y value) {

@@ -1,0 +1,1 @@
+// Nothing: while, for, += and their kin are part of the language.
