@@ -103,7 +103,6 @@ func amd64Relocs() []Reloc {
 // What rewritten code needs.
 var (
 	amd64Relative    = Reloc{Of: Symbol, From: Place, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
-	amd64Immediate   = Reloc{Of: Symbol, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
 	amd64TPOffset    = Reloc{Of: TPOffset, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
 	amd64BlockOffset = Reloc{Of: BlockOffset, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
 	amd64TPSlot      = Reloc{Of: TPSlot, From: Place, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
@@ -132,29 +131,22 @@ func amd64SkipGOT(s *Site, goal Goal) bool {
 	return s.become(&amd64Relative, 0)
 }
 
-// amd64SkipGOTRex does the same after a REX prefix, where arithmetic on the slot can use the address as a constant.
-func amd64SkipGOTRex(s *Site, goal Goal) bool {
-	if goal == AsIs || s.Addend != ripBias || s.Offset < 3 {
-		return false
-	}
-	if s.In[s.Offset-2] == x86Load {
-		return amd64SkipGOT(s, goal)
-	}
-	return goal == DirectFixed && amd64UseImmediate(s, &amd64Immediate)
-}
+// amd64SkipGOTRex does the same after a REX prefix. Arithmetic on a slot is left alone: it could only use the address
+// as a 32-bit constant, which it may turn out not to be.
+func amd64SkipGOTRex(s *Site, goal Goal) bool { return s.has(-2, "\x8b") && amd64SkipGOT(s, goal) }
 
 func amd64SkipGOTRex2(s *Site, goal Goal) bool {
 	c := s.code(-4, 4)
-	return c != nil && isRex2(c) && c[2] == x86Load && amd64SkipGOT(s, goal)
+	return c != nil && isRex2(c) && amd64SkipGOTRex(s, goal)
 }
 
 // isRex2 reports whether code starts with APX's two-byte prefix, selecting the ordinary opcodes.
 func isRex2(code []byte) bool { return code[0] == 0xd5 && code[1]&0x80 == 0 }
 
-// amd64UseImmediate turns "op slot(%rip), %reg" into "op $value, %reg".
-func amd64UseImmediate(s *Site, value *Reloc) bool {
+// amd64InitialExec turns "op x@gottpoff(%rip), %reg" into "op $x@tpoff, %reg".
+func amd64InitialExec(s *Site, goal Goal) bool {
 	c := s.code(-3, 3)
-	if c == nil || c[0]&0xf8 != 0x48 || !isBareDisplacement(c[2]) {
+	if goal != LocalExec || c == nil || c[0]&0xf8 != 0x48 || !isBareDisplacement(c[2]) {
 		return false
 	}
 	op, modRM, ok := x86ImmediateForm(c[1], c[2])
@@ -163,11 +155,7 @@ func amd64UseImmediate(s *Site, value *Reloc) bool {
 	}
 	s.patch(-3, 0x48|c[0]>>2&1, op, modRM) // the register's high bit moves with it, from REX.R to REX.B
 	s.Addend -= ripBias
-	return s.become(value, 0)
-}
-
-func amd64InitialExec(s *Site, goal Goal) bool {
-	return goal == LocalExec && amd64UseImmediate(s, &amd64TPOffset)
+	return s.become(&amd64TPOffset, 0)
 }
 
 // amd64LargeCall reports whether the place is followed by the large code model's call of __tls_get_addr:

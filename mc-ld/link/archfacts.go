@@ -17,6 +17,9 @@ import (
 type archState struct {
 	flags   uint32 // e_flags
 	options arch.Options
+	// vast says that data may be more than 2 GiB from code, which must then go on using the GOT.
+	vast        bool
+	largeCommon secID
 	thunkState
 	unwindIndex
 }
@@ -154,6 +157,24 @@ func (l *linker) archTags() (tags []elf.Dyn64) {
 		tags = append(tags, elf.Dyn64{Tag: variantPCS})
 	}
 	return tags
+}
+
+// isVast judges by sizes, since the GOT must be sized before there are addresses. It leaves room for padding and tables.
+func (l *linker) isVast() bool {
+	size := l.secs[l.largeCommon].Size
+	for _, f := range l.files {
+		size += f.loadedSize + l.secs[f.common].Size
+	}
+	return l.arch.Is64 && size > 7<<28
+}
+
+// largeCommons returns the section for x86-64's large common symbols, which goes after all that code must reach directly.
+func (l *linker) largeCommons() secID {
+	const large = 0x10000000 // SHF_X86_64_LARGE
+	if l.largeCommon == 0 {
+		l.largeCommon = l.make("LARGE_COMMON", elf.SHT_NOBITS, elf.SHF_ALLOC|elf.SHF_WRITE|large, 1, 0)
+	}
+	return l.largeCommon
 }
 
 // staticBase returns the start of the writable data, which ARM code built with -frwpi keeps in r9.

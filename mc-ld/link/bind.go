@@ -188,12 +188,18 @@ func (l *linker) reportDuplicates() {
 		case l.cfg.MultipleDefs:
 		case a.Shndx == b.Shndx && a.Value == b.Value && (first.file == second.file || a.Shndx == uint16(elf.SHN_ABS)):
 		case sec == 0 && b.Shndx != uint16(elf.SHN_ABS): // in a section that a script discards
-		case sec != 0 && strings.HasPrefix(l.sectionName(sec), ".gnu.linkonce."):
+		case l.isLinkOnce(first) || l.isLinkOnce(second):
 		case elf.ST_BIND(a.Info) == stbUnique && elf.ST_BIND(b.Info) == stbUnique:
 		default:
 			l.log.faultf("%s: multiple definition of `%s'\n  %s: first defined here", l.definedAt(second), l.nameOf(id), l.definedAt(first))
 		}
 	}
+}
+
+// isLinkOnce reports whether a definition is in the forerunner of a section group, as in older i386 start files.
+func (l *linker) isLinkOnce(ref symbolRef) bool {
+	sec := l.files[ref.file].sectionOf(ref.index)
+	return sec != 0 && strings.HasPrefix(l.sectionName(sec), ".gnu.linkonce.")
 }
 
 const stbUnique = elf.STB_LOOS
@@ -239,8 +245,11 @@ func (l *linker) allocateCommons() {
 		if l.syms[id].attrs&isTLS != 0 || size > maxSectionSize {
 			l.log.errorf("%s: common symbol `%s' is thread-local or too large", l.files[l.defs[id].file], l.nameOf(id))
 		}
+		if l.elfSymbol(l.defs[id]).Shndx == shnLargeCommon {
+			sec = l.largeCommons()
+		}
 		l.syms[id].sec, l.details[id].value = sec, l.reserve(sec, size, l.commonAlign[id])
-		l.secs[sec].Live = !l.cfg.GCSections && !l.layout.Discards(l.secs[sec].Rule)
+		l.secs[sec].Live = (!l.cfg.GCSections || sec == l.largeCommon) && !l.layout.Discards(l.secs[sec].Rule)
 	}
 }
 

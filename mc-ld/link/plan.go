@@ -115,6 +115,7 @@ func (l *linker) goal(kind *arch.Reloc, attrs attr) arch.Goal {
 		switch {
 		case attrs&(preemptible|undefinedWeak|absolute|ifunc|unresolved|discarded) != 0:
 		case l.cfg.NoRelax && !l.isStaticPIE(): // which runs before it has relocated its GOT
+		case l.vast && attrs&isFunc == 0:
 		case l.cfg.PIC():
 			return arch.Direct
 		default:

@@ -65,6 +65,7 @@ const (
 )
 
 func (l *linker) scanRelocations() {
+	l.vast = l.isVast()
 	var usual [maxRelocTypes]usualNeed
 	for typ := range l.arch.Relocs {
 		kind := &l.arch.Relocs[typ]

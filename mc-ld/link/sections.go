@@ -49,6 +49,7 @@ type sectionFacts struct {
 	cNamed       []secID // sections whose names are C identifiers, which have __start_ and __stop_ symbols
 	mergeable    []secID
 	linkWarnings []linkWarning
+	loadedSize   uint64
 	execStack    bool
 	addrsig      uint32 // the index of the table of symbols whose addresses matter
 	property     []byte // .note.gnu.property
@@ -177,6 +178,9 @@ func (l *linker) readSection(f *file, shndx uint32, id secID, rules layout.FileM
 	}
 	if sec.Flags&elf.SHF_MERGE != 0 && !l.relocatable() {
 		in.kind = merged
+	}
+	if sec.Flags&elf.SHF_ALLOC != 0 {
+		f.loadedSize += sec.Size
 	}
 	if len(name) > 0 && name[0] != '.' && isCIdentifier(name) {
 		f.cNamed = append(f.cNamed, id)
