@@ -14,10 +14,13 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"mc/tests/bench/links"
 	"mc/tests/bench/measure"
 	"mc/tests/bench/report"
+	"mc/tests/bench/scaling"
+	"mc/tests/bench/tools"
 	"mc/tests/bench/work"
 )
 
@@ -26,6 +29,8 @@ var (
 	runs     = flag.Int("runs", 5, "timed turns for each entrant; short jobs get up to five times as many")
 	list     = flag.Bool("list", false, "list the workloads and stop")
 	fresh    = flag.Bool("fresh", false, "prepare the inputs again")
+	markdown = flag.String("markdown", "", "write the tables, versions and hardware to this `file`")
+	chart    = flag.String("chart", "", "draw the speeds in this SVG `file`")
 	response = flag.String("args", "", "print the path of this `link`'s response file, to profile with, and stop")
 )
 
@@ -66,11 +71,24 @@ func run() error {
 		}
 		return err
 	}
-	_, err = measureAll(site, chosen)
+	setting, err := report.Setting(site)
+	if err != nil {
+		return err
+	}
+	fmt.Println(strings.Join(setting, "\n"))
+	tables, err := measureAll(site, chosen)
+	if *markdown != "" {
+		err = errors.Join(err, os.WriteFile(*markdown, []byte(report.Markdown(tables, setting)), 0o666))
+	}
+	if *chart != "" && err == nil { // a chart that left out the failures would flatter
+		err = os.WriteFile(*chart, []byte(report.Chart(tables)), 0o666)
+	}
 	return err
 }
 
-func workloads() []measure.Workload { return links.Workloads() }
+func workloads() []measure.Workload {
+	return slices.Concat(links.Workloads(), tools.Workloads(), scaling.Workloads())
+}
 
 // choose returns the workloads that the names select, or all of them for no names.
 func choose(all []measure.Workload, names []string) ([]measure.Workload, error) {
@@ -114,6 +132,7 @@ func measureAll(site *work.Site, chosen []measure.Workload) ([]report.Table, err
 		if result, err := w.Measure(site, *runs); err != nil {
 			fmt.Printf("%-22s  FAILED: %v\n", w.Name, err)
 			failed = append(failed, w.Name)
+			table.Failed = append(table.Failed, w.Name)
 		} else {
 			row := report.Row{Workload: w, Result: result}
 			fmt.Println(row.Line())
@@ -124,7 +143,7 @@ func measureAll(site *work.Site, chosen []measure.Workload) ([]report.Table, err
 		}
 	}
 	if failed != nil {
-		return nil, fmt.Errorf("failed: %v", failed)
+		return tables, fmt.Errorf("failed: %v", failed)
 	}
 	return tables, nil
 }

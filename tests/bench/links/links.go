@@ -65,13 +65,9 @@ func (l link) prepared(site *work.Site) *work.Folder {
 func (l link) race(site *work.Site, runs int) (measure.Result, error) {
 	f := l.prepared(site)
 	entrant := func(name, linker string) measure.Entrant {
-		out := site.Scratch(name)
-		f.Fail(out.Err)
-		return measure.Entrant{
-			Name: name, Dir: out.Dir, NoFork: strings.Contains(f.Run(linker, "--help"), "-no-fork"),
-			Steps: [][]string{{linker, "@" + f.Path("args"), "-o", "out"}},
-			Check: func(out *work.Folder) { l.check(out, f) },
-		}
+		e := measure.Enter(site, f, name, func(out *work.Folder) { l.check(out, f) }, []string{linker, "@" + f.Path("args"), "-o", "out"})
+		e.NoFork = strings.Contains(f.Run(linker, "--help"), "-no-fork")
+		return e
 	}
 	entrants := []measure.Entrant{entrant("mc-ld", site.Tool("mc-ld"))}
 	if !l.script {

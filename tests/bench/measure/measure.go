@@ -24,6 +24,18 @@ type Entrant struct {
 	Check  func(*work.Folder) // tries what the last turn made
 }
 
+// Enter returns an entrant that works in an empty folder. A failure to make that is recorded in f.
+func Enter(site *work.Site, f *work.Folder, name string, check func(*work.Folder), steps ...[]string) Entrant {
+	dir := site.Scratch(name)
+	f.Fail(dir.Err)
+	return Entrant{Name: name, Dir: dir.Dir, Steps: steps, Check: check}
+}
+
+// Printed returns a check that the entrant's last step printed want.
+func Printed(want string) func(*work.Folder) {
+	return func(f *work.Folder) { f.Holds("stdout", want) }
+}
+
 // A Figure is what an entrant took.
 type Figure struct {
 	Name string
@@ -108,12 +120,9 @@ func (e Entrant) turn(steps [][]string) (time.Duration, error) {
 // run times one process. It then waits, untimed, for every holder of the process's standard error,
 // so that a child left to finish in the background does not slow the next entrant.
 func run(f *work.Folder, args []string) (time.Duration, error) {
+	f.Remove("stdout") // ext4 would write out a truncated file when it is closed
 	if f.Err != nil {
 		return 0, f.Err
-	}
-	// A new file, since truncating one makes ext4 write it out on close.
-	if err := os.RemoveAll(f.Path("stdout")); err != nil {
-		return 0, err
 	}
 	stdout, err := os.Create(f.Path("stdout"))
 	if err != nil {

@@ -1,8 +1,8 @@
 package measure
 
 import (
-	"math"
-	"time"
+	"cmp"
+	"slices"
 
 	"mc/tests/bench/work"
 )
@@ -40,22 +40,18 @@ type Result struct {
 	Note    string
 }
 
-// Speed is the fastest peer's time over ours: above 1, we are ahead.
-func (r Result) Speed() float64 {
-	best := time.Duration(math.MaxInt64)
-	for _, peer := range r.Figures[1:] {
-		best = min(best, peer.Time)
-	}
-	return float64(best) / float64(r.Figures[0].Time)
+// Fastest returns the figure of the fastest peer.
+func (r Result) Fastest() Figure {
+	return slices.MinFunc(r.Figures[1:], func(a, b Figure) int { return cmp.Compare(a.Time, b.Time) })
 }
+
+// Speed is the fastest peer's time over ours: above 1, we are ahead.
+func (r Result) Speed() float64 { return float64(r.Fastest().Time) / float64(r.Figures[0].Time) }
 
 // Memory is our peak over the leanest peer's: below 1, we are ahead.
 func (r Result) Memory() float64 {
-	best := int64(math.MaxInt64)
-	for _, peer := range r.Figures[1:] {
-		best = min(best, peer.Peak)
-	}
-	return float64(r.Figures[0].Peak) / float64(best)
+	leanest := slices.MinFunc(r.Figures[1:], func(a, b Figure) int { return cmp.Compare(a.Peak, b.Peak) })
+	return float64(r.Figures[0].Peak) / float64(leanest.Peak)
 }
 
 // Growth is what the larger input cost over what the smaller did.

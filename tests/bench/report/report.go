@@ -21,7 +21,8 @@ type Row struct {
 // A Table is the rows of one group.
 type Table struct {
 	*measure.Group
-	Rows []Row
+	Rows   []Row
+	Failed []string // workloads with no figures
 }
 
 // Line shows a row on a terminal.

@@ -53,6 +53,9 @@ func (f *Folder) WriteLines(name string, words []string) string {
 	return f.Write(name, strings.Join(words, "\n")+"\n")
 }
 
+// Remove deletes a file, if there is one.
+func (f *Folder) Remove(name string) { f.Fail(os.RemoveAll(f.Path(name))) }
+
 // Read returns the content of a file.
 func (f *Folder) Read(name string) string {
 	if f.Err != nil {
