@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -48,12 +49,24 @@ func Open(path string) (File, error) {
 		}
 		fallthrough // not every file system can map
 	default:
-		file.Data, err = readAll(fd, make([]byte, stat.Size))
+		file.Data, err = readAll(fd, room(int(stat.Size)))
 	}
 	if err != nil {
 		return File{}, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return file, nil
+}
+
+// small holds the files that are read. Ten thousand of them take a third less time in huge pages.
+var small struct {
+	sync.Mutex
+	Slab[byte]
+}
+
+func room(size int) []byte {
+	small.Lock()
+	defer small.Unlock()
+	return small.Make((size + 7) &^ 7)[:size:size]
 }
 
 func readAll(fd int, data []byte) ([]byte, error) {

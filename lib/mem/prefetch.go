@@ -9,4 +9,6 @@ func Prefetch[T any](records []T) {
 }
 
 // PrefetchStart is Prefetch for the first bytes of a string.
-func PrefetchStart(s string) { prefetch(unsafe.Pointer(unsafe.StringData(s)), uintptr(min(len(s), 128))) }
+func PrefetchStart(s string) {
+	prefetch(unsafe.Pointer(unsafe.StringData(s)), uintptr(min(len(s), 128)))
+}

@@ -14,6 +14,15 @@ type Stack[T any] struct {
 // Push adds an item of work.
 func (s *Stack[T]) Push(item T) { s.items = append(s.items, item) }
 
+// Fill moves items from the stack to batch, up to its capacity, for a body that does better with several at once.
+// It leaves half, for other workers to take.
+func (s *Stack[T]) Fill(batch []T) []T {
+	keep := len(s.items) - min(cap(batch)-len(batch), len(s.items)/2)
+	batch = append(batch, s.items[keep:]...)
+	s.items = s.items[:keep]
+	return batch
+}
+
 // Drain calls body for each item of seed, and for each that those calls push, on up to workers goroutines.
 // Each works from its own stack, and gives half of it away only when another has run dry.
 func Drain[T any](workers int, seed []T, body func(stack *Stack[T], item T)) {

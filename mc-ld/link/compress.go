@@ -100,7 +100,8 @@ func (l *linker) compressDebugSections() {
 	}
 	var all []*compressedPart
 	parts := map[*fileSection][]*compressedPart{}
-	for _, s := range l.sections {
+	for i := range l.sections {
+		s := &l.sections[i]
 		if strings.HasPrefix(s.name, ".debug") && elf.SectionFlag(s.Flags)&elf.SHF_ALLOC == 0 && s.Size > 0 && elf.SectionType(s.Type) != elf.SHT_NOBITS {
 			for _, c := range s.chunks(0) {
 				parts[s] = append(parts[s], &compressedPart{job: job{c.offset, c.size, []chunk{c}}})

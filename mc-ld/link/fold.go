@@ -5,8 +5,10 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"hash/maphash"
+	"math/bits"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"mc/lib/mem"
 	"mc/mc-ld/config"
@@ -22,6 +24,9 @@ type candidate struct {
 	sec   secID
 	hash  [2]hash128 // of the last round and of the next
 	edges []uint32   // the candidates that it refers to
+	// After a round, leader is the first candidate of its class, and followed says whether a leader has company.
+	leader   uint32
+	followed atomic.Bool
 }
 
 type folder struct {
@@ -29,6 +34,7 @@ type folder struct {
 	candidates []candidate
 	number     []uint32 // by secID: its index in candidates, plus 1
 	seeds      [2]maphash.Seed
+	table      []atomic.Uint32 // of leaders, plus 1
 }
 
 type hash128 [2]uint64
@@ -46,6 +52,9 @@ func (l *linker) foldIdentical() {
 	each := func(body func(w *worker, c *candidate)) {
 		l.eachSpan(len(f.candidates), 512, func(w *worker, from, to int) {
 			for i := from; i < to; i++ {
+				if i+lookAhead < to {
+					l.prefetchSection(f.candidates[i+lookAhead].sec)
+				}
 				body(w, &f.candidates[i])
 			}
 		})
@@ -112,6 +121,15 @@ func (f *folder) significant() marks {
 			}
 			return
 		}
+		if f.cfg.ICF == config.ICFAll { // all data matters then, but for the tables that only unwinding reads
+			for index := range uint32(len(file.syms)) {
+				if sec := f.sectionBehind(file, index); f.secs[sec].Flags&elf.SHF_EXECINSTR == 0 && !keep.has(sec) &&
+					(sec == 0 || index >= file.firstGlobal || !strings.HasPrefix(f.sectionName(sec), ".gcc_except_table")) {
+					keep.add(sec)
+				}
+			}
+			return
+		}
 		// Without the compiler's word, any reference but a call may take an address.
 		for id := file.firstSec; id < file.endSec; id++ {
 			in, sec := &f.inputs[id], &f.secs[id]
@@ -157,7 +175,7 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 	sec, in := &f.secs[c.sec], &f.inputs[c.sec]
 	file := f.files[in.file]
 	w.indexes = w.indexes[:0]
-	b := appendNumbers(appendHash(w.buffer[:0], f.hash(in.data)), uint64(sec.Flags), uint64(sec.Rule), uint64(len(in.rels)))
+	b := appendNumbers(w.buffer[:0], maphash.Bytes(f.seeds[0], in.data), uint64(sec.Flags), uint64(sec.Rule), uint64(len(in.rels)))
 	b = f.appendRelocs(w, b, file, in.rels, 0)
 	for n := in.fde; n != 0; n = file.frames[n-1].next {
 		fde := &file.frames[n-1]
@@ -173,7 +191,7 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 		}
 	}
 	c.hash[0], w.buffer = f.hash(b), b
-	c.edges = w.edges.Make(len(w.indexes))
+	c.edges = w.words.Make(len(w.indexes))
 	copy(c.edges, w.indexes)
 }
 
@@ -210,32 +228,55 @@ func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64
 	return b
 }
 
-// dropSingles orders candidates by class, removes those alone in theirs, and counts the classes left.
-func (f *folder) dropSingles(active []uint32) ([]uint32, int) {
-	table := make(map[hash128]uint32, len(active))
-	for _, i := range active {
-		table[f.candidates[i].hash[0]]++
+// dropSingles finds each candidate's leader, removes those alone in their classes, and counts the classes left.
+func (f *folder) dropSingles(active []uint32) (_ []uint32, classes int) {
+	size := 2 << bits.Len(uint(len(active)))
+	if f.table == nil {
+		f.table = mem.Large[atomic.Uint32](size)
+	} else {
+		clear(f.table[:size])
 	}
-	classes := 0
-	for _, n := range table {
-		if n > 1 {
-			classes++
+	each := func(body func(c *candidate, i uint32)) {
+		f.eachSpan(len(active), 2048, func(_ *worker, from, to int) {
+			for _, i := range active[from:to] {
+				body(&f.candidates[i], i)
+			}
+		})
+	}
+	each(func(c *candidate, i uint32) {
+		c.followed.Store(false)
+		for at := int(c.hash[0][0]) & (size - 1); ; {
+			slot := f.table[at].Load()
+			if slot != 0 && f.candidates[slot-1].hash[0] != c.hash[0] {
+				at = (at + 1) & (size - 1)
+			} else if slot != 0 && slot <= i || f.table[at].CompareAndSwap(slot, i+1) {
+				c.leader = uint32(at)
+				return
+			}
 		}
-	}
-	return slices.DeleteFunc(active, func(i uint32) bool { return table[f.candidates[i].hash[0]] == 1 }), classes
+	})
+	each(func(c *candidate, i uint32) {
+		if c.leader = f.table[c.leader].Load() - 1; c.leader != i && !f.candidates[c.leader].followed.Load() {
+			f.candidates[c.leader].followed.Store(true)
+		}
+	})
+	active = keepIf(active, func(i uint32) bool {
+		if f.candidates[i].followed.Load() {
+			classes++
+			return true
+		}
+		return f.candidates[i].leader != i
+	})
+	return active, classes
 }
 
 // fold replaces each section by the first of its class.
 func (f *folder) fold(active []uint32) {
-	leaders := make(map[hash128]secID)
 	into := f.number
 	clear(into)
 	for _, i := range active {
 		c := &f.candidates[i]
-		leader, ok := leaders[c.hash[0]]
-		if !ok {
-			leaders[c.hash[0]] = c.sec
-		} else if slices.Equal(f.inputs[leader].data, f.inputs[c.sec].data) {
+		if leader := f.candidates[c.leader].sec; leader != c.sec && slices.Equal(f.inputs[leader].data, f.inputs[c.sec].data) {
 			into[c.sec], f.secs[c.sec].Live = uint32(leader), false
 			f.secs[leader].Align = max(f.secs[leader].Align, f.secs[c.sec].Align)
 			if f.cfg.PrintICF {

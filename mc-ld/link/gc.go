@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"mc/lib/mem"
 	"mc/lib/par"
 	"mc/mc-ld/layout"
 )
@@ -102,11 +103,25 @@ func (l *linker) collectGarbage(scanners []scanner) {
 	live := make(marks, len(l.secs)/32+1)
 	live.add(0)
 	seed := slices.DeleteFunc(l.rootSections(), func(id secID) bool { return !live.add(id) })
-	par.Drain(len(scanners), seed, func(stack *par.Stack[secID], id secID) {
+	par.Drain(len(scanners), seed, func(stack *par.Stack[secID], first secID) {
 		s := &scanners[stack.Worker]
 		s.marks, s.stack = live, stack
-		s.scanSection(id)
-		l.eachCompanion(id, s.markThrough)
+		// Sections come in no order, so each misses the cache several times. In a batch the misses overlap.
+		var room [2 * lookAhead]secID
+		batch := stack.Fill(append(room[:0], first))
+		for _, id := range batch {
+			l.prefetchRelocs(id)
+			if in := &l.inputs[id]; in.fde != 0 {
+				mem.Prefetch(l.files[in.file].frames[in.fde-1:][:1])
+			}
+		}
+		for _, id := range batch {
+			l.prefetchReferents(id)
+		}
+		for _, id := range batch {
+			s.scanSection(id)
+			l.eachCompanion(id, s.markThrough)
+		}
 	})
 	l.eachObject(func(_ *worker, f *file) {
 		for id := f.firstSec; id < f.endSec && f != l.own; id++ {
@@ -158,8 +173,14 @@ func (s *scanner) markThrough(f *file, sec secID, index uint32) {
 
 func (s *scanner) mark(id secID) {
 	if s.marks.add(id) {
-		s.stack.Push(id)
+		s.push(id)
 	}
+}
+
+func (s *scanner) push(id secID) {
+	mem.Prefetch(s.inputs[id:][:1])
+	mem.Prefetch(s.secs[id:][:1])
+	s.stack.Push(id)
 }
 
 func (l *linker) printRemoved() {

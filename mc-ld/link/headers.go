@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"mc/lib/melf"
+	"mc/lib/mem"
 	"mc/mc-ld/config"
 	"mc/mc-ld/layout"
 )
 
 // fileLayout is the plan of the output file.
 type fileLayout struct {
-	sections []*fileSection // by section index; sections[0] is the null section
-	shndx    []uint32       // by the ID of an output section
+	sections []fileSection // by section index; sections[0] is the null section
+	shndx    []uint32      // by the ID of an output section
 	symtab   symbolTable
 	xindex   []byte // .symtab_shndx, if there are too many sections to do without
 	header   elf.Header64
@@ -28,36 +29,44 @@ type fileLayout struct {
 // fileSection is a section of the output file.
 type fileSection struct {
 	elf.Section64
-	name string
+	name string // for relocations that are written out, only ".rel" or ".rela"
 	// chunks returns what writes the section at an offset in the file.
 	chunks func(offset uint64) []chunk
 	placed bool   // the layout has given it its offset
+	relocs uint32 // the index of the section that holds its relocations
 	symbol uint32 // the index of its section symbol, where relocations are written out
 }
 
+// sectionsPerSpan is how many output sections a worker takes at a time. Only -r makes so many.
+const sectionsPerSpan = 2048
+
 // bytesAt returns the chunks of a section whose contents are known.
 func bytesAt(data []byte) func(uint64) []chunk {
-	return func(offset uint64) (chunks []chunk) {
-		for part := range slices.Chunk(data, jobSize) {
-			chunks = append(chunks, chunk{offset, uint64(len(part)), func(_ *worker, out []byte) { copy(out, part) }})
-			offset += uint64(len(part))
+	return func(offset uint64) []chunk {
+		chunks := make([]chunk, (len(data)+jobSize-1)/jobSize)
+		for i := range chunks {
+			part := data[i*jobSize : min(len(data), (i+1)*jobSize)]
+			chunks[i] = chunk{offset + uint64(i*jobSize), uint64(len(part)), func(_ *worker, out []byte) { copy(out, part) }}
 		}
 		return chunks
 	}
 }
 
 func (l *linker) addSection(name string, h elf.Section64, chunks func(uint64) []chunk) uint32 {
-	l.sections = append(l.sections, &fileSection{Section64: h, name: name, chunks: chunks})
+	l.sections = append(l.sections, fileSection{Section64: h, name: name, chunks: chunks})
 	return uint32(len(l.sections) - 1)
 }
 
 // planFile numbers the sections, sizes the symbol table, and gives everything its offset in the file.
 func (l *linker) planFile() {
 	l.chooseShortcuts()
-	l.addSection("", elf.Section64{}, nil)
+	count := len(l.layout.Outputs) + 5
+	if l.writesRelocs() {
+		count *= 3 // each may have relocations and a group
+	}
+	l.sections = mem.Large[fileSection](count)[:1]
 	groups := l.addGroups()
 	l.shndx = make([]uint32, len(l.layout.ByID))
-	relocs := map[uint32]uint32{}
 	for i, out := range l.layout.Outputs {
 		l.shndx[out.ID] = l.addSection(out.Name, elf.Section64{
 			Type: uint32(out.Type), Flags: uint64(out.Flags), Addr: out.Addr, Off: out.Offset, Size: out.Size, Addralign: out.Align,
@@ -65,26 +74,47 @@ func (l *linker) planFile() {
 		l.sections[l.shndx[out.ID]].placed = out.Flags&elf.SHF_ALLOC != 0 && !l.relocatable()
 		if l.writesRelocs() {
 			l.sections[l.shndx[out.ID]].symbol = uint32(1 + i)
-			relocs[out.ID] = l.addRelocSection(out)
+			l.addRelocSection(out)
 		}
 	}
-	for _, out := range l.layout.Outputs {
-		l.describeOutput(out, l.sections[l.shndx[out.ID]])
-	}
+	l.eachSpan(len(l.layout.Outputs), sectionsPerSpan, func(_ *worker, from, to int) {
+		for _, out := range l.layout.Outputs[from:to] {
+			l.describeOutput(out, &l.sections[l.shndx[out.ID]])
+		}
+	})
 	l.adoptOrphanedSymbols()
 	if l.hasSymtab() {
 		l.addSymtab()
 	}
-	l.finishGroups(groups, relocs)
+	l.finishGroups(groups)
 	l.compressDebugSections()
-	var names stringTable
-	names.add(".shstrtab")
-	for _, s := range l.sections {
-		s.Name = names.add(s.name)
-	}
-	namesIndex := l.addSection(".shstrtab", elf.Section64{Name: 1, Type: uint32(elf.SHT_STRTAB), Size: uint64(len(names.data)), Addralign: 1}, bytesAt(names.data))
+	namesIndex := l.addSectionNames()
 	l.assignOffsets()
 	l.planHeaders(namesIndex)
+}
+
+// addSectionNames adds .shstrtab, and returns its index. The name of a section is the tail of that of its relocations.
+func (l *linker) addSectionNames() uint32 {
+	index := l.addSection(".shstrtab", elf.Section64{Type: uint32(elf.SHT_STRTAB), Addralign: 1}, nil)
+	size := 0
+	for i := range l.sections {
+		size += len(l.sections[i].name) + 1
+	}
+	names := mem.Large[byte](size)[:1]
+	for i := 1; i < len(l.sections); i++ {
+		switch s, before := &l.sections[i], &l.sections[i-1]; {
+		case s.Name != 0:
+		case elf.SectionType(s.Type) == elf.SHT_GROUP && s.Type == before.Type:
+			s.Name = before.Name
+		default:
+			if relocs := &l.sections[s.relocs]; s.relocs != 0 {
+				relocs.Name, names = uint32(len(names)), append(names, relocs.name...)
+			}
+			s.Name, names = uint32(len(names)), append(append(names, s.name...), 0)
+		}
+	}
+	l.sections[index].Size, l.sections[index].chunks = uint64(len(names)), bytesAt(names)
+	return index
 }
 
 // describeOutput sets the fields of a section header that come from the section's members.
@@ -141,7 +171,8 @@ func (l *linker) addSymtab() {
 	l.planSymtab()
 	t, size := &l.symtab, uint64(l.enc.SymbolSize())
 	index := uint32(len(l.sections))
-	for _, s := range l.sections {
+	for i := range l.sections {
+		s := &l.sections[i]
 		if kind := elf.SectionType(s.Type); kind == elf.SHT_GROUP || (kind == elf.SHT_RELA || kind == elf.SHT_REL) && s.Link == 0 {
 			s.Link = index
 		}
@@ -167,7 +198,8 @@ func (l *linker) assignOffsets() {
 	if l.relocatable() {
 		end = uint64(l.enc.HeaderSize())
 	}
-	for _, s := range l.sections[1:] {
+	for i := 1; i < len(l.sections); i++ {
+		s := &l.sections[i]
 		if s.placed {
 			continue
 		}
@@ -180,11 +212,17 @@ func (l *linker) assignOffsets() {
 	if !l.arch.Is64 && l.fileSize >= 1<<32 {
 		l.log.errorf("the output would take %d bytes, more than a 32-bit ELF file can", l.fileSize)
 	}
-	for _, s := range l.sections {
-		if s.chunks != nil && elf.SectionType(s.Type) != elf.SHT_NOBITS {
-			l.chunks = append(l.chunks, s.chunks(s.Off)...)
+	spans := make([][]chunk, len(l.sections)/sectionsPerSpan+1)
+	l.eachSpan(len(l.sections), sectionsPerSpan, func(_ *worker, from, to int) {
+		chunks := make([]chunk, 0, to-from)
+		for i := from; i < to; i++ {
+			if s := &l.sections[i]; s.chunks != nil && elf.SectionType(s.Type) != elf.SHT_NOBITS {
+				chunks = append(chunks, s.chunks(s.Off)...)
+			}
 		}
-	}
+		spans[from/sectionsPerSpan] = chunks
+	})
+	l.chunks = slices.Concat(spans...)
 }
 
 func (l *linker) planHeaders(namesIndex uint32) {
@@ -204,11 +242,16 @@ func (l *linker) planHeaders(namesIndex uint32) {
 		for i := range segments {
 			l.enc.PutSegment(out[l.enc.HeaderSize()+i*l.enc.SegmentSize():], &segments[i])
 		}
-	}}, chunk{h.Shoff, l.fileSize - h.Shoff, func(_ *worker, out []byte) {
-		for i, s := range l.sections {
-			l.enc.PutSection(out[i*l.enc.SectionSize():], &s.Section64)
-		}
 	}})
+	offset, size := h.Shoff, l.enc.SectionSize()
+	for some := range slices.Chunk(l.sections, sectionsPerSpan) {
+		l.chunks = append(l.chunks, chunk{offset, uint64(len(some) * size), func(_ *worker, out []byte) {
+			for i := range some {
+				l.enc.PutSection(out[i*size:], &some[i].Section64)
+			}
+		}})
+		offset += uint64(len(some) * size)
+	}
 }
 
 func (l *linker) fileType() elf.Type {

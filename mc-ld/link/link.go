@@ -93,7 +93,7 @@ type worker struct {
 	groups   mem.Slab[group]
 	records  mem.Slab[frameRecord]
 	entries  mem.Slab[symtabEntry]
-	edges    mem.Slab[uint32]
+	words    mem.Slab[uint32]
 	site     arch.Site
 	scan     scanResult
 	chosen   [2][]symtabEntry

@@ -3,6 +3,7 @@ package link
 import (
 	"debug/elf"
 
+	"mc/lib/mem"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/layout"
 )
@@ -26,9 +27,9 @@ func (l *linker) eachOutputReloc(id secID, visit func(r *elf.Rela64, offset uint
 	}
 }
 
-// addRelocSection adds the section that holds an output section's relocations, and returns its index, or 0.
-func (l *linker) addRelocSection(out *layout.Output) uint32 {
-	name, kind, size := l.relocSection(out.Name, l.arch.Rela)
+// addRelocSection adds the section that holds an output section's relocations, if it has any.
+func (l *linker) addRelocSection(out *layout.Output) {
+	name, kind, size := l.relocSection("", l.arch.Rela)
 	var chunks []chunk
 	total := uint64(0)
 	for _, id := range out.Members {
@@ -43,10 +44,10 @@ func (l *linker) addRelocSection(out *layout.Output) uint32 {
 		}
 	}
 	if total == 0 || out.Type == elf.SHT_NOBITS {
-		return 0
+		return
 	}
 	flags := elf.SHF_INFO_LINK | out.Flags&elf.SHF_GROUP
-	return l.addSection(name, elf.Section64{
+	index := l.addSection(name, elf.Section64{
 		Type: uint32(kind), Flags: uint64(flags), Size: total, Info: l.shndx[out.ID], Addralign: l.word(), Entsize: size,
 	}, func(offset uint64) []chunk {
 		for i := range chunks {
@@ -54,6 +55,7 @@ func (l *linker) addRelocSection(out *layout.Output) uint32 {
 		}
 		return chunks
 	})
+	l.sections[l.shndx[out.ID]].relocs = index
 }
 
 // outputSymbol returns the symbol and the addend that a relocation has in the output.
@@ -81,7 +83,7 @@ func (l *linker) outputSymbol(f *file, r *elf.Rela64) (index uint32, addend int6
 		return 0, int64(to.addr) + r.Addend, true
 	}
 	out := l.layout.ByID[l.secs[to.sec].Out]
-	holder := l.sections[l.shndx[out.ID]]
+	holder := &l.sections[l.shndx[out.ID]]
 	return holder.symbol, int64(to.addr-holder.Addr) + r.Addend, true
 }
 
@@ -147,20 +149,22 @@ func (l *linker) addGroups() (groups []outputGroup) {
 	return groups
 }
 
-// finishGroups fills the groups in, given the index of each output section's relocation section.
-func (l *linker) finishGroups(groups []outputGroup, relocs map[uint32]uint32) {
-	for _, g := range groups {
-		words := g.file.groupWords(g.group)
-		data := appendWords(nil, words[0])
-		for _, shndx := range words[1:] {
-			if out := l.secs[g.file.secs[shndx]].Out; out != 0 {
-				if data = appendWords(data, l.shndx[out]); relocs[out] != 0 {
-					data = appendWords(data, relocs[out])
+// finishGroups fills the groups in, now that sections and symbols have their numbers.
+func (l *linker) finishGroups(groups []outputGroup) {
+	l.eachSpan(len(groups), sectionsPerSpan, func(w *worker, from, to int) {
+		for _, g := range groups[from:to] {
+			old := g.file.groupWords(g.group)
+			words := append(w.words.Make(2 * len(old))[:0], old[0])
+			for _, shndx := range old[1:] {
+				if out := l.secs[g.file.secs[shndx]].Out; out != 0 {
+					if words = append(words, l.shndx[out]); l.sections[l.shndx[out]].relocs != 0 {
+						words = append(words, l.sections[l.shndx[out]].relocs)
+					}
 				}
 			}
+			s, signature := &l.sections[g.index], g.file.elf.Sections[g.group.shndx].Info
+			s.Size, s.chunks = uint64(4*len(words)), bytesAt(mem.Bytes(words))
+			s.Info, _, _ = l.outputSymbol(g.file, &elf.Rela64{Info: elf.R_INFO(signature, 0)})
 		}
-		s, signature := l.sections[g.index], g.file.elf.Sections[g.group.shndx].Info
-		s.Size, s.chunks = uint64(len(data)), bytesAt(data)
-		s.Info, _, _ = l.outputSymbol(g.file, &elf.Rela64{Info: elf.R_INFO(signature, 0)})
-	}
+	})
 }

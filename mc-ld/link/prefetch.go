@@ -25,6 +25,19 @@ func (l *linker) prefetchSection(id secID) {
 	l.prefetchRelocs(id)
 }
 
+// prefetchReferents asks for the file's entries for the symbols of a section's first relocations.
+func (l *linker) prefetchReferents(id secID) {
+	in := &l.inputs[id]
+	f := l.files[in.file]
+	for i := range in.rels[:min(len(in.rels), lookAhead)] {
+		if index := elf.R_SYM64(in.rels[i].Info); index < f.firstGlobal {
+			mem.Prefetch(f.syms[index:][:1])
+		} else if int(index) < len(f.syms) {
+			mem.Prefetch(l.syms[f.ids[index-f.firstGlobal]:][:1])
+		}
+	}
+}
+
 // smallTable is the most that is asked for at once, so that it is still in the cache when it is used.
 const smallTable = 256 << 10
 

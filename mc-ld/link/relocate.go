@@ -3,7 +3,6 @@ package link
 import (
 	"debug/elf"
 	"encoding/binary"
-	"sync"
 
 	"mc/mc-ld/arch"
 )
@@ -16,6 +15,7 @@ type patch struct {
 	in, out []byte
 	addr    uint64      // of out[0]
 	base    uint64      // the offset of in[0] in the section
+	name    string      // the section's, once it has been needed
 	current *elf.Rela64 // the relocation that relocateOne is applying
 }
 
@@ -269,9 +269,11 @@ func (l *linker) put(p *patch, site *arch.Site, to *referent, value uint64) {
 // replaceDiscarded deals with a reference to something that is not in the output.
 // It returns true if it has found a stand-in, which is then to be relocated against.
 func (l *linker) replaceDiscarded(p *patch, site *arch.Site, to *referent) bool {
-	name := l.sectionName(p.sec)
+	if p.name == "" {
+		p.name = l.sectionName(p.sec)
+	}
 	if l.secs[p.sec].Flags&elf.SHF_ALLOC != 0 {
-		if l.inputs[p.sec].kind != frames && name != ".gcc_except_table" {
+		if l.inputs[p.sec].kind != frames && p.name != ".gcc_except_table" {
 			l.log.faultf("%s: `%s' is defined in a discarded section", l.at(p.sec, p.current.Off), l.referentName(to))
 		}
 		return false
@@ -281,48 +283,9 @@ func (l *linker) replaceDiscarded(p *patch, site *arch.Site, to *referent) bool 
 		return true
 	}
 	dead := uint64(0)
-	if name == ".debug_ranges" || name == ".debug_loc" {
+	if p.name == ".debug_ranges" || p.name == ".debug_loc" {
 		dead = 1 // a pair of zeros would end the list
 	}
 	storeField(site.Reloc, p.out[site.Offset:], dead)
 	return false
-}
-
-// twins finds the debug sections of COMDAT groups that won, by signature and name.
-type twins struct {
-	once sync.Once
-	kept map[twinKey]secID
-	lost map[symbolRef]twinKey // by file and section index
-}
-
-type twinKey struct {
-	signature symID
-	name      string
-}
-
-// keptTwin returns the section that stands in for a debug section of a lost group, as .debug_macro imports need, or 0.
-func (l *linker) keptTwin(f *file, shndx uint32) secID {
-	if int(shndx) >= len(f.elf.Sections) || elf.SectionFlag(f.elf.Sections[shndx].Flags)&(elf.SHF_ALLOC|elf.SHF_GROUP) != elf.SHF_GROUP {
-		return 0
-	}
-	t := &l.twins
-	t.once.Do(func() {
-		t.kept, t.lost = map[twinKey]secID{}, map[symbolRef]twinKey{}
-		for _, f := range l.files {
-			for i := range f.groups {
-				for _, shndx := range f.groupWords(&f.groups[i])[1:] {
-					h := &f.elf.Sections[shndx]
-					if elf.SectionFlag(h.Flags)&elf.SHF_ALLOC != 0 || elf.SectionType(h.Type) != elf.SHT_PROGBITS {
-						continue
-					}
-					if key := (twinKey{f.groups[i].signature, f.elf.Name(h)}); f.groups[i].lost {
-						t.lost[symbolRef{f.id, shndx}] = key
-					} else if l.has(f.secs[shndx]) {
-						t.kept[key] = f.secs[shndx]
-					}
-				}
-			}
-		}
-	})
-	return t.kept[t.lost[symbolRef{f.id, shndx}]]
 }

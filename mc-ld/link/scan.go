@@ -172,7 +172,7 @@ func (s *scanner) scan(id secID, from, to int) {
 			}
 		}
 		if marks != nil && marks.add(sec) {
-			s.stack.Push(sec)
+			s.push(sec)
 		}
 		if attrs&(unusual|isTLS) == 0 && typ < maxRelocTypes {
 			if usual[typ] == noNeed {

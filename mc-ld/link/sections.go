@@ -49,6 +49,7 @@ type sectionFacts struct {
 	cNamed       []secID // sections whose names are C identifiers, which have __start_ and __stop_ symbols
 	mergeable    []secID
 	linkWarnings []linkWarning
+	groupedDebug []groupedSection
 	loadedSize   uint64
 	execStack    bool
 	addrsig      uint32 // the index of the table of symbols whose addresses matter
@@ -102,6 +103,9 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 	for i := range headers {
 		group := f.secs[i]
 		f.secs[i] = 0
+		if h := &headers[i]; group != 0 && elf.SectionFlag(h.Flags)&elf.SHF_ALLOC == 0 && elf.SectionType(h.Type) == elf.SHT_PROGBITS {
+			f.groupedDebug = append(f.groupedDebug, groupedSection{uint32(i), uint32(group - 1)})
+		}
 		if group != 0 && f.groups[group-1].lost {
 			continue
 		}

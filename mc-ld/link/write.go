@@ -101,7 +101,7 @@ func (l *linker) writeImage(to io.WriterAt) error {
 // batch joins chunks that lie close together into jobs.
 func batch(chunks []chunk) []job {
 	chunks = slices.DeleteFunc(chunks, func(c chunk) bool { return c.size == 0 })
-	slices.SortStableFunc(chunks, func(a, b chunk) int { return cmp.Compare(a.offset, b.offset) })
+	sortByKey(chunks, func(c chunk) uint64 { return c.offset })
 	var jobs []job
 	for len(chunks) > 0 {
 		j, n := job{offset: chunks[0].offset}, 0
@@ -209,7 +209,7 @@ func (l *linker) writeMembers(w *worker, out *layout.Output, members []secID, da
 		if i+lookAhead < len(members) {
 			l.prefetchSection(members[i+lookAhead])
 		}
-		if in := &l.inputs[id]; in.file != last && len(in.rels) > 0 && (out.Flags&elf.SHF_EXECINSTR != 0 || len(in.rels) > 256) {
+		if in := &l.inputs[id]; in.file != last && len(in.rels) > 0 && !l.relocatable() && (out.Flags&elf.SHF_EXECINSTR != 0 || len(in.rels) > 256) {
 			last = in.file
 			l.prefetchTargets(l.files[last], out.Flags&elf.SHF_ALLOC == 0)
 		}

@@ -13,6 +13,7 @@ type VersionMatcher struct {
 	outcomes  []outcome // by falling precedence
 	plain     patternIndex
 	demangled *patternIndex // nil unless there is an extern "C++"
+	witnesses witnesses
 }
 
 type outcome struct {
@@ -44,7 +45,12 @@ func NewVersionMatcher(versions []Version) *VersionMatcher {
 			index := &m.plain
 			if p.CPlusPlus {
 				if m.demangled == nil {
-					m.demangled = &patternIndex{}
+					m.demangled, m.witnesses = &patternIndex{}, witnesses{}
+				}
+				if witness := witnessOf(p); witness == "" {
+					m.witnesses = nil
+				} else if m.witnesses != nil {
+					m.witnesses[witness] = true
 				}
 				index = m.demangled
 			}
@@ -94,7 +100,7 @@ func (x *patternIndex) rank(name string, worst int) int {
 // Match returns the index of the symbol's version and whether it is local there, or false if no pattern matches.
 func (m *VersionMatcher) Match(name string) (version int, local, ok bool) {
 	rank := m.plain.rank(name, len(m.outcomes))
-	if m.demangled != nil {
+	if m.demangled != nil && m.witnesses.mayMatch(name) {
 		rank = m.demangled.rank(demangle.Filter(name), rank)
 	}
 	if rank == len(m.outcomes) {
