@@ -72,7 +72,7 @@ func (l *Library) save(format Format, expected func(now fs.FileInfo) bool) error
 	if err := file.Reserve(int64(out.size)); err != nil {
 		return err
 	}
-	if err := l.encode(file, out, format); errors.Is(err, syscall.EFAULT) {
+	if err := writePieces(file.File, l.encode(out, format)); errors.Is(err, syscall.EFAULT) {
 		return mem.ErrTruncated
 	} else if err != nil {
 		return file.Fault(err)

@@ -13,6 +13,9 @@ var newerX86 = []struct{ code, text string }{
 	{"\xc5\xf8\x77", "vzeroupper"}, {"\xc5\xfc\x77", "vzeroall"},
 }
 
+// noSegment undoes x86asm's taking a byte inside a VEX or EVEX prefix for a segment prefix.
+var noSegment = strings.NewReplacer("%cs:", "", "%ds:", "", "%es:", "", "%fs:", "", "%gs:", "", "%ss:", "")
+
 func decodeX86(code []byte, address uint64, mode int) Instruction {
 	for _, newer := range newerX86 {
 		if bytes.HasPrefix(code, []byte(newer.code)) {
@@ -26,13 +29,10 @@ func decodeX86(code []byte, address uint64, mode int) Instruction {
 	if err != nil || decoded.Op == 0 || decoded.Len == 0 {
 		return directive(".byte", uint32(code[0]), 1)
 	}
-	for i, arg := range decoded.Args { // x86asm can mistake a byte of a VEX or EVEX prefix for a segment's
-		if memory, ok := arg.(x86asm.Mem); ok && (code[0] == 0x62 || code[0]&^1 == 0xc4) {
-			memory.Segment = 0
-			decoded.Args[i] = memory
-		}
-	}
 	in := Instruction{Text: x86asm.GNUSyntax(decoded, 0, nil), Size: decoded.Len, Unit: 1}
+	if code[0] == 0x62 || code[0]&^1 == 0xc4 {
+		in.Text = noSegment.Replace(in.Text)
+	}
 	next := address + uint64(decoded.Len)
 	for _, arg := range decoded.Args {
 		switch arg := arg.(type) {

@@ -2,9 +2,6 @@ package object
 
 import (
 	"debug/elf"
-	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"mc/lib/elffile"
 )
@@ -131,18 +128,4 @@ func (t *Symbols) Address(i int) uint64 {
 		return s.Value &^ 1
 	}
 	return s.Value
-}
-
-// Limits on demangling. Substitutions let a short name stand for an enormous one.
-const (
-	MaxMangled      = 1 << 16
-	maxDemangledLog = 18
-)
-
-// Display returns a name as the user asked to see it.
-func (f *File) Display(name string) string {
-	if !f.Demangle || len(name) > MaxMangled || !strings.HasPrefix(name, "_") {
-		return name
-	}
-	return demangle.Filter(name, demangle.MaxLength(maxDemangledLog))
 }
