@@ -237,6 +237,7 @@ type Config struct {
 	OMagic, NMagic      bool
 	NoRelro             bool
 	SeparateCode        Choice
+	SeparateSegments    bool // no two loadable segments share a page of the file
 	ExecStack           Choice
 	NoWarnExecStack     bool
 	WarnRWX             Choice

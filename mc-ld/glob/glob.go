@@ -80,21 +80,10 @@ func matchClass(pattern string, c byte) (width int, ok bool) {
 	return 0, false
 }
 
-// Needle returns text that every name matching the pattern contains, for a quick first test. It may be empty.
-func Needle(pattern string) string {
-	if i := strings.IndexAny(pattern, `[\`); i >= 0 {
-		pattern = pattern[:i]
-	}
-	longest := ""
-	for run := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '*' || r == '?' }) {
-		if len(run) > len(longest) {
-			longest = run
-		}
-	}
-	return longest
-}
-
 // Quote returns the pattern that matches only the given name.
 func Quote(name string) string {
+	if literalLength(name) == len(name) {
+		return name
+	}
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(name)
 }

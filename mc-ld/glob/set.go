@@ -49,10 +49,20 @@ func literalLength(pattern string) int {
 
 // NewSet returns the set of the given patterns.
 func NewSet(patterns []string) *Set {
-	s := &Set{entries: make([]entry, len(patterns))}
-	for i, pattern := range patterns {
+	return newSet(len(patterns), func(i int) (string, int) { return patterns[i], i })
+}
+
+// NewSubset returns the set of the patterns with the given indexes, which they keep.
+func NewSubset(patterns []string, indexes []int) *Set {
+	return newSet(len(indexes), func(i int) (string, int) { return patterns[indexes[i]], indexes[i] })
+}
+
+func newSet(count int, item func(int) (pattern string, index int)) *Set {
+	s := &Set{entries: make([]entry, count)}
+	for i := range count {
+		pattern, index := item(i)
 		n := literalLength(pattern)
-		e := entry{start: pattern[:n], rest: pattern[n:], index: int32(i), shape: general}
+		e := entry{start: pattern[:n], rest: pattern[n:], index: int32(index), shape: general}
 		if e.rest == "" {
 			e.shape = nothing
 		} else if e.rest[0] == '*' && literalLength(e.rest[1:]) == len(e.rest)-1 {
@@ -63,10 +73,10 @@ func NewSet(patterns []string) *Set {
 	slices.SortFunc(s.entries, func(a, b entry) int {
 		return cmp.Or(strings.Compare(a.start, b.start), int(a.index-b.index))
 	})
-	s.nodes = make([]node, 1, 1+len(patterns)*3/2)
+	s.nodes = make([]node, 1, 1+count*3/2)
 	s.keys = make([]byte, 1, cap(s.nodes))
-	if len(patterns) > 0 {
-		s.build(0, 0, 0, int32(len(patterns)))
+	if count > 0 {
+		s.build(0, 0, 0, int32(count))
 	}
 	return s
 }
@@ -102,16 +112,11 @@ func (s *Set) build(at int32, depth int, lo, hi int32) {
 // Bits is a set of pattern indexes.
 type Bits []uint64
 
-// NewBits returns an empty set with room for n indexes.
-func NewBits(n int) Bits { return make(Bits, n/64+1) }
+// AllBits returns the set of the indexes below n.
+func AllBits(n int) Bits { return slices.Repeat(Bits{math.MaxUint64}, n/64+1) }
 
-// Set puts an index into the set, or takes it out.
-func (b Bits) Set(i int, present bool) {
-	b[i>>6] &^= 1 << (i & 63)
-	if present {
-		b[i>>6] |= 1 << (i & 63)
-	}
-}
+// Remove takes an index out of the set.
+func (b Bits) Remove(i int) { b[i>>6] &^= 1 << (i & 63) }
 
 // Has reports whether the index is in the set.
 func (b Bits) Has(i int) bool { return b[i>>6]>>(i&63)&1 != 0 }

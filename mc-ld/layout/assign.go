@@ -20,9 +20,10 @@ type pass struct {
 	current *section // nil outside output sections
 	faults  []error
 
-	assigning *symbolState
-	fromDot   bool // the expression being evaluated has used the location counter
-	inMemory  bool // it belongs to MEMORY
+	assigning  *symbolState
+	fromDot    bool // the expression being evaluated has used the location counter
+	estimating bool // the linker cannot give the values of its symbols yet
+	inMemory   bool // it belongs to MEMORY
 
 	data        dataSegment
 	firstTLS    *section
@@ -182,7 +183,7 @@ func (l *Layout) runSection(s *section) {
 			}
 		}
 	}
-	start, align := r.next, s.Align
+	start, align, aside := r.next, s.Align, false
 	switch {
 	case l.relocatable:
 		start = 0
@@ -190,8 +191,8 @@ func (l *Layout) runSection(s *section) {
 		start, align = l.constant(s.addr), max(ownAlign, 1)
 	case s.traits.overlaid():
 		start = max(start, l.tbssEnd)
-	case !s.traits.has(allocated) && s.hasInput && s.desc.Kind == script.Normal && s.region == nil:
-		start = 0
+	case !s.traits.has(allocated) && s.hasInput && (s.desc == &plainSection || isDebug(s.Name)):
+		start, aside = 0, true // offsets in it count from its start
 	}
 	s.Addr = (start + align - 1) &^ (align - 1)
 	l.runBody(s, subAlign)
@@ -200,7 +201,7 @@ func (l *Layout) runSection(s *section) {
 		return
 	}
 	l.setLoadAddress(s, r, align, ownAlign, s.Addr-start)
-	if !s.counts {
+	if !s.counts || aside {
 		return
 	}
 	l.dot = s.Addr + s.span()

@@ -100,7 +100,7 @@ func (l *Layout) eval(e *script.Expr) value {
 		if i, ok := l.symbolByName[e.Name]; ok && (l.symbols[i].assigned == l.passes || l.inMemory && l.symbols[i].assigned != 0) {
 			return truth(true)
 		}
-		_, ok := l.host.Lookup(e.Name)
+		_, ok := l.lookup(e.Name)
 		return truth(ok)
 	case script.Addr, script.LoadAddr, script.SizeOf, script.AlignOf:
 		return l.evalSection(e)
@@ -149,6 +149,15 @@ func (l *Layout) eval(e *script.Expr) value {
 	return x
 }
 
+// lookup returns the value that an input gives to a symbol.
+func (l *Layout) lookup(name string) (Value, bool) {
+	if l.estimating {
+		return Value{}, false
+	}
+	l.flush()
+	return l.host.Lookup(name)
+}
+
 func (l *Layout) evalSymbol(e *script.Expr) value {
 	var s *symbolState
 	if i, ok := l.symbolByName[e.Name]; ok && l.symbols[i].assigned != 0 {
@@ -159,8 +168,7 @@ func (l *Layout) evalSymbol(e *script.Expr) value {
 	if s != nil && (s.assigned == l.passes || s != l.assigning) {
 		v = s.value
 	} else {
-		l.flush()
-		input, ok := l.host.Lookup(e.Name)
+		input, ok := l.lookup(e.Name)
 		if !ok {
 			return l.fault(e, "undefined symbol %s referenced in expression", e.Name)
 		}

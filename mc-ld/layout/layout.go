@@ -144,7 +144,9 @@ func New(opts Options) (*Layout, error) {
 	}
 	l.steps.prev, l.steps.next = &l.steps, &l.steps
 	scripts := opts.Scripts
-	l.Scripted = slices.ContainsFunc(scripts, func(s *script.Script) bool { return s.Explicit && !s.HasInsert })
+	l.Scripted = slices.ContainsFunc(scripts, func(s *script.Script) bool {
+		return s.Explicit && !s.HasInsert && (s.HasSections || s.Regions != nil || s.Segments != nil)
+	})
 	if !l.Scripted {
 		builtIn, err := script.Parse(diag.NewSource("the default script", DefaultScript(l.cfg, l.arch)), nil)
 		if err != nil {

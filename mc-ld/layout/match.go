@@ -2,17 +2,16 @@ package layout
 
 import (
 	"debug/elf"
-	"encoding/binary"
 	"slices"
-	"strings"
 	"sync"
 
+	"mc/lib/mem"
 	"mc/mc-ld/glob"
 	"mc/mc-ld/script"
 )
 
-// Each section pattern of the scripts is a rule, and the first rule that matches takes the section. All the patterns
-// are in one glob.Set. What depends on the file is worked out once for the file, as the set of rules open to it.
+// Each section pattern of the scripts is a rule, and the first rule that matches takes the section. The patterns for
+// any file are in one glob.Set. What depends on the file is worked out once for the file.
 
 const (
 	noRule      Rule = iota
@@ -33,21 +32,13 @@ type rule struct {
 
 type matcher struct {
 	rules    []rule
-	patterns *glob.Set // pattern i is rule firstRule + i
+	patterns []string  // pattern i is rule firstRule + i
+	general  *glob.Set // the patterns that are for any file
 	unique   *glob.Set // of --unique, or nil
 
-	files     []filePattern
-	anyFile   glob.Bits // the rules open to a file that matches none of files
-	openRules sync.Map  // from a list of indexes in files to glob.Bits
-}
-
-// filePattern is a pattern that opens rules to a file, or closes them.
-type filePattern struct {
-	text               string
-	archive, member    string // if text has a colon
-	needle             string // text that any match contains
-	hasColon, excludes bool
-	rules              []int
+	files     fileIndex
+	plainFile fileRules // for a file that matches no file pattern
+	byMatches sync.Map  // from a list of file patterns to *fileRules
 }
 
 func (l *Layout) addGroup(desc *script.InputSections, s *section) int {
@@ -68,104 +59,102 @@ func (l *Layout) addGroup(desc *script.InputSections, s *section) int {
 
 func (l *Layout) buildMatcher() {
 	l.rules[discardRule].discard = true
-	patterns := make([]string, 0, len(l.rules))
-	l.anyFile = glob.NewBits(len(l.rules))
-	type key struct {
-		text     string
-		excludes bool
-	}
-	indexes := map[key]int{}
-	note := func(text string, excludes bool) {
-		i, ok := indexes[key{text, excludes}]
-		if !ok {
-			i, indexes[key{text, excludes}] = len(l.files), len(l.files)
-			f := filePattern{text: text, excludes: excludes, needle: glob.Needle(text)}
-			if archive, member, ok := strings.Cut(text, ":"); ok {
-				f.archive, f.member, f.needle, f.hasColon = archive, member, glob.Needle(archive), true
-			}
-			l.files = append(l.files, f)
-		}
-		l.files[i].rules = append(l.files[i].rules, len(patterns))
-	}
+	l.patterns = make([]string, 0, len(l.rules))
+	general := make([]int, 0, len(l.rules))
 	for i := 1; i < len(l.groups); i++ {
 		desc := l.groups[i].desc
 		for _, pattern := range desc.Patterns {
 			if desc.File == "*" {
-				l.anyFile.Set(len(patterns), true)
+				general = append(general, len(l.patterns))
 			} else {
-				note(desc.File, false)
+				l.files.add(desc.File, false, len(l.patterns))
 			}
 			for _, file := range slices.Concat(desc.Exclude, pattern.Exclude) {
-				note(file, true)
+				l.files.add(file, true, len(l.patterns))
 			}
-			patterns = append(patterns, pattern.Name)
+			l.patterns = append(l.patterns, pattern.Name)
 		}
 	}
-	l.patterns = glob.NewSet(patterns)
+	l.files.finish()
+	l.general = glob.NewSubset(l.patterns, general)
 	if len(l.cfg.UniqueSections) > 0 {
 		l.unique = glob.NewSet(l.cfg.UniqueSections)
 	}
-	rules := l.rules[firstRule:]
-	l.patterns.Overlaps(func(i int) bool { return rules[i].result&keptRule != 0 }, func(i int) {
+	all, rules := l.general, l.rules[firstRule:]
+	if len(general) < len(l.patterns) {
+		all = glob.NewSet(l.patterns)
+	}
+	all.Overlaps(func(i int) bool { return rules[i].result&keptRule != 0 }, func(i int) {
 		rules[i].simple = rules[i].simple && rules[i].result&keptRule != 0
 	})
-}
-
-// matches reports whether the pattern matches a file, which is an archive if member is not empty.
-func (f *filePattern) matches(path, member string) bool {
-	switch {
-	case f.hasColon:
-		if f.archive == "" {
-			return member == "" && (f.member == "" || glob.Match(f.member, path))
-		}
-		return member != "" && strings.Contains(path, f.needle) && glob.Match(f.archive, path) &&
-			(f.member == "" || glob.Match(f.member, member))
-	case member != "" && strings.Contains(member, f.needle) && glob.Match(f.text, member):
-		return true
-	case member != "" && !f.excludes:
-		return f.text == path // a wildcard is not tried on the archive's own name
-	}
-	return strings.Contains(path, f.needle) && glob.Match(f.text, path)
 }
 
 // FileMatcher gives rules to the sections of one file.
 type FileMatcher struct {
 	layout *Layout
-	open   glob.Bits
+	*fileRules
+}
+
+// fileRules is what the file patterns that match a file do to the rules.
+type fileRules struct {
+	own     *glob.Set // the patterns that are only for such files, or nil
+	allowed glob.Bits // the patterns that do not exclude it, or nil for all
 }
 
 // File returns the matcher for a file, or for the linker's own sections if path is empty. It is safe for concurrent use.
 func (l *Layout) File(path, member string) FileMatcher {
-	var matched []byte
-	for i := range l.files {
-		if l.files[i].matches(path, member) {
-			matched = binary.LittleEndian.AppendUint32(matched, uint32(i))
-		}
-	}
+	matched := l.files.match(path, member)
 	if matched == nil {
-		return FileMatcher{l, l.anyFile}
+		return FileMatcher{l, &l.plainFile}
 	}
-	if open, ok := l.openRules.Load(string(matched)); ok {
-		return FileMatcher{l, open.(glob.Bits)}
+	key := string(mem.Bytes(matched))
+	if known, ok := l.byMatches.Load(key); ok {
+		return FileMatcher{l, known.(*fileRules)}
 	}
-	open := slices.Clone(l.anyFile)
-	for _, excludes := range [...]bool{false, true} {
-		for index := range slices.Chunk(matched, 4) {
-			if f := &l.files[binary.LittleEndian.Uint32(index)]; f.excludes == excludes {
-				for _, i := range f.rules {
-					open.Set(i, !excludes)
-				}
+	var rules fileRules
+	var own []int
+	for _, index := range matched {
+		f := &l.files.patterns[index]
+		if !f.excludes {
+			own = append(own, f.rules...)
+			continue
+		}
+		for _, i := range f.rules {
+			if rules.allowed == nil {
+				rules.allowed = glob.AllBits(len(l.patterns))
 			}
+			rules.allowed.Remove(i)
 		}
 	}
-	l.openRules.Store(string(matched), open)
-	return FileMatcher{l, open}
+	if own != nil {
+		rules.own = glob.NewSubset(l.patterns, own)
+	}
+	l.byMatches.Store(key, &rules)
+	return FileMatcher{l, &rules}
+}
+
+// next returns the first pattern, from the given one on, that matches a section of the file.
+func (m FileMatcher) next(name string, from int) (int, bool) {
+	i, ok := m.layout.general.Next(name, from, m.allowed)
+	if m.own != nil {
+		if j, found := m.own.Next(name, from, m.allowed); found && (!ok || j < i) {
+			return j, true
+		}
+	}
+	return i, ok
+}
+
+// rematch returns the rule for a section among the patterns from the given one on.
+func (l *Layout) rematch(id SectionID, from int) Rule {
+	m, name := l.File(l.host.SectionFile(id)), l.host.SectionName(id)
+	i, ok := m.next(name, from)
+	return m.matchFrom(i, ok, name, l.inputs[id].Flags)
 }
 
 // Match returns the rule that takes a section of the file.
 func (m FileMatcher) Match(name string, flags elf.SectionFlag) Rule {
 	l := m.layout
-	i, ok := l.patterns.Next(name, 0, m.open)
+	i, ok := m.next(name, 0)
 	if ok {
 		if r := &l.rules[int(firstRule)+i]; r.simple && l.unique == nil && !l.isGrouped(flags) {
 			return r.result
@@ -193,7 +182,7 @@ func (m FileMatcher) matchFrom(i int, ok bool, name string, flags elf.SectionFla
 	l := m.layout
 	alone := l.standsAlone(name, flags)
 	var taker, kept Rule
-	for ; ok && (taker == noRule || kept == 0); i, ok = l.patterns.Next(name, i+1, m.open) {
+	for ; ok && (taker == noRule || kept == 0); i, ok = m.next(name, i+1) {
 		r := &l.rules[int(firstRule)+i]
 		g := &l.groups[r.group]
 		if flags&g.desc.With != g.desc.With || flags&g.desc.Without != 0 {

@@ -119,7 +119,11 @@ func (l *Layout) placeLoad(p *plan, segment *elf.Prog64) {
 		segment.Align = max(segment.Align, s.Align)
 	}
 	first := p.sections[0]
-	offset := l.FileEnd + (first.Addr-l.FileEnd)&(segment.Align-1)
+	offset := l.FileEnd
+	if l.cfg.SeparateSegments && !hasHeaders {
+		offset = alignUp(offset, l.maxPageSize())
+	}
+	offset += (first.Addr - offset) & (segment.Align - 1)
 	segment.Off = offset
 	if hasHeaders {
 		segment.Off, _ = l.headerRange(p)

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"cmp"
 	"debug/elf"
 	"errors"
 	"fmt"
@@ -274,7 +273,7 @@ func (l *Layout) mostLike(s *section) *section {
 	case t.has(loaded):
 		loose = loaded | threadLocal
 	case !t.has(allocated):
-		return cmp.Or(last(exact, t, true), last(0, 0, false))
+		return nil
 	}
 	for _, sameType := range [...]bool{true, false} {
 		if found := last(exact, s.traits, sameType); found != nil {

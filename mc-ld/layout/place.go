@@ -105,13 +105,22 @@ func (l *Layout) Place(sections []Section) error {
 	}
 	orphans := l.gatherOrphans(shares)
 	err := l.placeOrphans(orphans)
+	l.inheritLoadRegions()
+	for l.arrange(shares); l.cfg.NonContiguousMemory && l.spill(); l.arrange(shares) {
+		shares = l.count()
+		for s := range l.inOrder {
+			l.describeSection(s)
+		}
+	}
+	return err
+}
+
+func (l *Layout) arrange(shares []share) {
 	l.distribute(shares)
 	for i := range l.groups {
 		l.sortGroup(&l.groups[i])
 	}
 	l.chooseOutputs()
-	l.inheritLoadRegions()
-	return err
 }
 
 // count sums up the sections of each group, and lists the orphans.
@@ -172,9 +181,7 @@ func (l *Layout) applyConstraint(s *section) bool {
 	}
 	for id := range l.inputs {
 		if in := &l.inputs[id]; in.Live && l.groups[l.rules[in.Rule&^keptRule].group].section == s {
-			m, name := l.File(l.host.SectionFile(SectionID(id))), l.host.SectionName(SectionID(id))
-			i, ok := l.patterns.Next(name, 0, m.open)
-			in.Rule = m.matchFrom(i, ok, name, in.Flags)
+			in.Rule = l.rematch(SectionID(id), 0)
 		}
 	}
 	return true

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -119,6 +120,43 @@ func (r *region) use(s *section, end uint64) {
 			r.excess = max(r.excess, used-r.length)
 		}
 	}
+}
+
+// spill implements --enable-non-contiguous-regions. It finds the first statement with inputs that overflow their region
+// and that a later statement matches too, gives them to that one, and reports whether there were any.
+func (l *Layout) spill() (spilled bool) {
+	for i := range l.groups {
+		l.groups[i].measured = false
+	}
+	l.estimating = true
+	l.run()
+	l.run() // with the symbols that MEMORY reads
+	l.estimating = false
+	for s := range l.inOrder {
+		r := l.regionOf(s)
+		if r.overflow == nil || !s.kept {
+			continue
+		}
+		for g := range l.groupsOf(s) {
+			dot := g.start
+			for _, id := range g.members {
+				in := &l.inputs[id]
+				end := alignUp(dot, cmp.Or(g.subAlign, 1<<in.Align)) + in.Size
+				if end-r.origin > r.length && g.desc != nil {
+					after := g.rules[len(g.rules)-1].result&^keptRule - firstRule + 1
+					if next := l.rematch(id, int(after)); next&^keptRule != noRule && !l.Discards(next) {
+						in.Rule, spilled = next, true
+						continue
+					}
+				}
+				dot = end
+			}
+			if spilled {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // printMemoryUsage writes the table of --print-memory-usage, which build tools parse.
