@@ -45,6 +45,7 @@ type Figure struct {
 
 // Race gives each entrant one untimed turn, which warms the caches and finds its peak memory, and then at least
 // the given number of timed ones. Short jobs are noisier and cheaper, so they get up to five times as many.
+// A peer that is far behind another enters no ratio, so it is timed once.
 func Race(entrants []Entrant, runs int) ([]Figure, error) {
 	figures := make([]Figure, len(entrants))
 	for i, e := range entrants {
@@ -58,6 +59,9 @@ func Race(entrants []Entrant, runs int) ([]Figure, error) {
 	patience := time.Now().Add(time.Duration(runs) * 100 * time.Millisecond)
 	for round := 0; round < runs || round < 5*runs && time.Now().Before(patience); round++ {
 		for i, e := range entrants {
+			if round > 0 && outrun(times, i) {
+				continue
+			}
 			took, err := e.turn(e.Steps)
 			if err != nil {
 				return nil, err
@@ -73,6 +77,12 @@ func Race(entrants []Entrant, runs int) ([]Figure, error) {
 		figures[i].Time = Median(times[i])
 	}
 	return figures, nil
+}
+
+// outrun reports whether entrant i is a peer that took over a second, and three times as long as another.
+func outrun(times [][]time.Duration, i int) bool {
+	took := times[i][0]
+	return i > 0 && took > time.Second && slices.ContainsFunc(times[1:], func(other []time.Duration) bool { return took > 3*Median(other) })
 }
 
 // Median returns the middle of some times.

@@ -95,7 +95,7 @@ func reading() []measure.Workload {
 	return []measure.Workload{
 		{Name: "readelf-small", Group: binutils, About: "-a on /bin/ls", Measure: read(file("/bin/ls"), "-a", "Version needs section")},
 		{Name: "readelf-archive", Group: binutils, About: "-WSsr on libc.a", Measure: read(file(libc), "-WSsr", "__libc_start_main")},
-		{Name: "readelf-large", Group: binutils, About: "-Wsr on clang", Measure: read(clang, "-Wsr", "LLVMBuildMul")},
+		{Name: "readelf-large", Group: binutils, About: "-Wsr on clang", Measure: read(clang, "-Wsr", "ExecuteCompilerInvocation")},
 	}
 }
 
