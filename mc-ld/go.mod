@@ -11,4 +11,6 @@ require (
 	mc/lib v0.0.0
 )
 
+require github.com/ebitengine/purego v0.11.3 // indirect
+
 replace mc/lib => ../lib

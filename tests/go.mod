@@ -12,7 +12,10 @@ require (
 
 replace mc/lib => ../lib
 
-require mc/mc-ld v0.0.0
+require (
+	github.com/ebitengine/purego v0.11.3
+	mc/mc-ld v0.0.0
+)
 
 require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect

@@ -76,6 +76,7 @@ func (l *linker) openSource(path string) (*diag.Source, error) {
 }
 
 func (l *linker) closeInputs() {
+	l.thin.Close()
 	for _, f := range l.opened {
 		f.Close()
 	}
