@@ -2,9 +2,7 @@
 package measure
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -127,33 +125,25 @@ func (e Entrant) turn(steps [][]string) (time.Duration, error) {
 	return total, f.Err
 }
 
-// run times one process. It then waits, untimed, for every holder of the process's standard error,
-// so that a child left to finish in the background does not slow the next entrant.
-func run(f *work.Folder, args []string) (time.Duration, error) {
-	f.Remove("stdout") // ext4 would write out a truncated file when it is closed
-	if f.Err != nil {
+// run times one process.
+func run(f *work.Folder, args []string) (took time.Duration, err error) {
+	create := func(name string) *os.File {
+		f.Remove(name) // ext4 would write out a truncated file when it is closed
+		file, err := os.Create(f.Path(name))
+		f.Fail(err)
+		return file
+	}
+	stdout, stderr := create("stdout"), create("stderr")
+	defer stdout.Close()
+	defer stderr.Close()
+	if f.Fail(adoptOrphans()); f.Err != nil {
 		return 0, f.Err
 	}
-	stdout, err := os.Create(f.Path("stdout"))
-	if err != nil {
-		return 0, err
-	}
-	defer stdout.Close()
-	r, w, err := os.Pipe()
-	if err != nil {
-		return 0, err
-	}
-	defer r.Close()
-	said := make(chan []byte)
-	go func() {
-		text, _ := io.ReadAll(r) // only shown beside a failure
-		said <- text
-	}()
 	cmd := work.Command(f.Dir, args)
-	cmd.Stdout, cmd.Stderr = stdout, w
+	cmd.Stdout, cmd.Stderr = stdout, stderr
 	start := time.Now()
 	err = cmd.Run()
-	took := time.Since(start)
-	err = errors.Join(err, w.Close())
-	return took, work.Explain(args, err, <-said)
+	took = time.Since(start)
+	awaitOrphans()
+	return took, work.Explain(args, err, []byte(f.Read("stderr")))
 }

@@ -1,6 +1,8 @@
 package measure
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -27,5 +29,15 @@ func TestAFailedStepEndsTheTurn(t *testing.T) {
 	_, err := e.turn([][]string{{"sh", "-c", "echo out of $((6 * 7)) >&2; exit 3"}, {"true"}})
 	if err == nil || !strings.Contains(err.Error(), "out of 42") {
 		t.Errorf("got %v, want the step's complaint", err)
+	}
+}
+
+func TestATurnOutlastsWhatItLeavesBehind(t *testing.T) {
+	e := Entrant{Dir: t.TempDir()}
+	if _, err := e.turn([][]string{{"sh", "-c", "(sleep 0.05; : > late) >&- 2>&- &"}}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.Stat(filepath.Join(e.Dir, "late")); err != nil {
+		t.Error(err)
 	}
 }
