@@ -12,8 +12,8 @@ LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 export CGO_ENABLED := 0
 export GOFLAGS += -buildvcs=false -trimpath -tags=urfave_cli_no_docs
 
-.PHONY: all tools pages runtime deps test lint portable install dist clean
-all: tools pages runtime
+.PHONY: all tools pages completion runtime deps test lint portable install dist clean
+all: tools pages completion runtime
 
 tools:
 	@mkdir -p build/bin build/libexec/mc
@@ -24,6 +24,11 @@ tools:
 
 pages:
 	@for page in $(PAGES); do dir=build/share/man/man$${page##*.}; mkdir -p $$dir && cp $$page $$dir/; done
+
+completion:
+	@mkdir -p build/share/bash-completion/completions build/share/zsh/site-functions
+	@for tool in $(TOOLS); do cp etc/completion/mc.bash build/share/bash-completion/completions/$$tool; done
+	@cp etc/completion/mc.zsh build/share/zsh/site-functions/_mc
 
 # The chain builds its own start files and runtime archive.
 runtime: tools
@@ -56,12 +61,12 @@ install: all
 	mkdir -p "$(DESTDIR)$(PREFIX)"
 	cp -RPf $(TREE:%=build/%) "$(DESTDIR)$(PREFIX)"
 
-DIST := mc-$(VERSION)-$(shell $(GO) env GOHOSTOS)-$(shell $(GO) env GOHOSTARCH)
+DISTDIR ?= dist
+DIST = mc-$(VERSION)-$(shell $(GO) env GOHOSTOS)-$(shell $(GO) env GOHOSTARCH)
 dist: all
-	rm -rf dist/$(DIST) && mkdir -p dist/$(DIST)
-	cp -RP $(TREE:%=build/%) README.md dist/$(DIST)
-	tar -C dist -czf dist/$(DIST).tar.gz $(DIST)
-	rm -r dist/$(DIST)
+	rm -rf "$(DISTDIR)/$(DIST)" && mkdir -p "$(DISTDIR)/$(DIST)"
+	cp -RP $(TREE:%=build/%) README.md docs "$(DISTDIR)/$(DIST)"
+	cd "$(DISTDIR)" && tar -czf $(DIST).tar.gz $(DIST) && rm -r $(DIST)
 
 clean:
 	rm -rf build dist

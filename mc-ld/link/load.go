@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"mc/lib/archive"
@@ -73,6 +76,22 @@ func (l *linker) noteOpened(path string, contents mem.File) {
 func (l *linker) openSource(path string) (*diag.Source, error) {
 	data, err := l.open(path)
 	return diag.NewSource(path, mem.String(data)), err
+}
+
+// inputAt returns the input that is the file at path, or "". Only inputs of the same name are looked at:
+// replacing a file under another name leaves the input as it is.
+func (l *linker) inputAt(path string) string {
+	name := filepath.Base(path)
+	for _, f := range l.opened {
+		if !strings.HasSuffix(f.path, name) {
+			continue
+		}
+		input, inputErr := os.Lstat(f.path)
+		if output, err := os.Lstat(path); err == nil && inputErr == nil && input.Mode().IsRegular() && os.SameFile(input, output) {
+			return f.path
+		}
+	}
+	return ""
 }
 
 func (l *linker) closeInputs() {

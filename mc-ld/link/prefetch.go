@@ -55,15 +55,18 @@ func (l *linker) prefetchSymbols(f *file) {
 }
 
 // prefetchTargets asks for what relocating a good part of a file will look up, in no particular order.
-func (l *linker) prefetchTargets(f *file, debug bool) {
+func (l *linker) prefetchTargets(f *file, relocs int, debug bool) {
 	prefetchTable(f.syms[:f.firstGlobal])
 	prefetchTable(f.secs)
 	prefetchTable(l.secs[f.firstSec:f.endSec])
 	for _, id := range f.mergeable {
-		if l.has(id) && debug == (l.secs[id].Flags&elf.SHF_ALLOC == 0) {
-			m := &l.merges[l.inputs[id].extra]
-			prefetchTable(m.starts)
-			prefetchTable(l.pieces[m.first:][:m.count])
+		if !l.has(id) || debug != (l.secs[id].Flags&elf.SHF_ALLOC == 0) {
+			continue
+		}
+		// In order, even tables that outgrow the nearest caches arrive ten times faster than entry by entry.
+		if m := &l.merges[l.inputs[id].extra]; int(m.count) < 4*relocs+1024 {
+			mem.Prefetch(m.starts)
+			mem.Prefetch(l.pieces[m.first:][:m.count])
 		}
 	}
 	if !debug {

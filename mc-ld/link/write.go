@@ -42,6 +42,9 @@ func (l *linker) writeOutput() {
 	perm := fs.FileMode(0o777)
 	if l.relocatable() {
 		perm = 0o666
+	} else if input := l.inputAt(l.outputPath()); input != "" { // -r loses nothing, so it may update an object
+		l.log.errorf("input file %s is the same as the output file", input)
+		return
 	}
 	file, err := output.Create(l.outputPath(), perm)
 	if err != nil {
@@ -211,7 +214,7 @@ func (l *linker) writeMembers(w *worker, out *layout.Output, members []secID, da
 		}
 		if in := &l.inputs[id]; in.file != last && len(in.rels) > 0 && !l.relocatable() && (out.Flags&elf.SHF_EXECINSTR != 0 || len(in.rels) > 256) {
 			last = in.file
-			l.prefetchTargets(l.files[last], out.Flags&elf.SHF_ALLOC == 0)
+			l.prefetchTargets(l.files[last], len(in.rels), out.Flags&elf.SHF_ALLOC == 0)
 		}
 		if sec := &l.secs[id]; sec.Size > 0 {
 			start := sec.Addr - base
