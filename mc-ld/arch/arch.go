@@ -156,6 +156,8 @@ type Site struct {
 	Addend int64 // for REL input, already read from the place
 	Reloc  *Reloc
 	Next   *elf.Rela64 // the relocation after this one, or nil
+	// Stacked says that the relocation before this one patches the same place.
+	Stacked bool
 	// TookNext is set by a Rewrite that has removed the instruction that Next patches.
 	TookNext bool
 	// Fault is set by a Rewrite that must change code that it does not know.

@@ -92,19 +92,20 @@ func (b *Branch) Aim(code []byte, place, to uint64) {
 	b.put(code, uint64(b.Offset(place, to)), b.Changes(to))
 }
 
-// IsStraight reports whether a branch is of the usual kind, which stays in its state and within reach,
+// IsStraight reports whether a branch is of the usual kind, which stays in its state and within reach by a margin,
 // given its symbol's value plus the addend. If not, it may yet be right, once more is known of the symbol.
-func (b *Branch) IsStraight(code []byte, place, value uint64) bool {
+func (b *Branch) IsStraight(code []byte, place, value, margin uint64) bool {
 	inState := value&3 == 0
 	if b.Thumb {
 		inState = value&1 != 0
 	}
-	return inState && fitsSigned(int64(value-place), b.Bits) && !b.exchanges(code)
+	reach := 1<<(b.Bits-1) - margin
+	return inState && value-place+reach < 2*reach && !b.exchanges(code)
 }
 
 // TryStraight aims a branch if it IsStraight.
 func (b *Branch) TryStraight(code []byte, place, value uint64) bool {
-	if !b.IsStraight(code, place, value) {
+	if !b.IsStraight(code, place, value, 0) {
 		return false
 	}
 	b.put(code, value-place, false)

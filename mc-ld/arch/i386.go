@@ -61,20 +61,27 @@ func i386Relocs() []Reloc {
 
 // What rewritten code needs.
 var (
-	i386Absolute     = Reloc{Of: Symbol, Size: 4}
-	i386Relative     = Reloc{Of: Symbol, From: Place, Size: 4}
-	i386FromGOT      = Reloc{Of: Symbol, From: FromGOT, Size: 4}
-	i386AbsoluteSlot = Reloc{Of: GOTSlot, Size: 4}
-	i386TPOffset     = Reloc{Of: TPOffset, Size: 4}
-	i386BlockOffset  = Reloc{Of: BlockOffset, Size: 4}
-	i386TPSlot       = Reloc{Of: TPSlot, From: FromGOT, Size: 4}
+	i386Absolute       = Reloc{Of: Symbol, Size: 4}
+	i386Relative       = Reloc{Of: Symbol, From: Place, Size: 4}
+	i386FromGOT        = Reloc{Of: Symbol, From: FromGOT, Size: 4}
+	i386AbsoluteSlot   = Reloc{Of: GOTSlot, Size: 4}
+	i386RelativeSlot   = Reloc{Of: GOTSlot, From: Place, Size: 4}
+	i386RelativeTPSlot = Reloc{Of: TPSlot, From: Place, Size: 4}
+	i386TPOffset       = Reloc{Of: TPOffset, Size: 4}
+	i386BlockOffset    = Reloc{Of: BlockOffset, Size: 4}
+	i386TPSlot         = Reloc{Of: TPSlot, From: FromGOT, Size: 4}
 )
 
 // isBased reports whether a ModRM byte means disp32(%reg), with the displacement next.
 func isBased(modRM byte) bool { return modRM&0xc0 == 0x80 && modRM&7 != 4 }
 
 // i386GOTWithoutBase gives "op x@GOT" the slot's address, where "op x@GOT(%reg)" takes its offset.
+//
+// Go keeps no register for the GOT. It stacks this relocation on R_386_GOTPC, and their sum leads from the code to the slot.
 func i386GOTWithoutBase(s *Site, _ Goal) bool {
+	if s.Stacked {
+		return s.become(&i386RelativeSlot, 0)
+	}
 	c := s.code(-2, 2)
 	if c == nil || !isBareDisplacement(c[1]) {
 		return false
@@ -86,7 +93,7 @@ func i386GOTWithoutBase(s *Site, _ Goal) bool {
 // i386SkipGOT turns a load, call or jump through the GOT into one that names the symbol.
 func i386SkipGOT(s *Site, goal Goal) bool {
 	c := s.code(-2, 2)
-	if goal == AsIs || s.Addend != 0 || c == nil || !isBased(c[1]) && !isBareDisplacement(c[1]) {
+	if goal == AsIs || s.Addend != 0 || s.Stacked || c == nil || !isBased(c[1]) && !isBareDisplacement(c[1]) {
 		return i386GOTWithoutBase(s, goal)
 	}
 	op, modRM := c[0], c[1]
@@ -133,7 +140,11 @@ func i386InitialExec(s *Site, goal Goal) bool {
 
 func i386InitialExecPIC(s *Site, goal Goal) bool {
 	c := s.code(-2, 2)
-	return goal == LocalExec && c != nil && isBased(c[1]) && i386UseImmediate(s, &i386TPOffset)
+	if goal == LocalExec && c != nil && isBased(c[1]) && i386UseImmediate(s, &i386TPOffset) {
+		s.Addend = 0 // it was for finding the slot
+		return true
+	}
+	return s.Stacked && s.become(&i386RelativeTPSlot, 0)
 }
 
 // i386GetAddr matches "lea x@tlsgd(%base), %eax; call ___tls_get_addr". It returns where the pair starts, its size,

@@ -26,6 +26,9 @@ func (l *linker) addDetours() {
 		sec    secID
 		offset uint64
 	}
+	if l.scannedAt == nil {
+		l.scannedAt = mem.Large[uint16](len(l.secs))
+	}
 	const span = 1024
 	for _, out := range l.layout.Outputs {
 		if !isCode(out.Flags) {
@@ -39,7 +42,10 @@ func (l *linker) addDetours() {
 				}
 			}
 			for _, id := range out.Members[from:to] {
-				sec := &l.secs[id]
+				sec, last := &l.secs[id], l.scannedAt[id]
+				if l.scannedAt[id] = uint16(sec.Addr%4096 + 1); l.scannedAt[id] == last {
+					continue
+				}
 				// Starting a page early catches a section that begins between the two words.
 				for page := int64((arch.ErratumOffset-sec.Addr)%4096) - 4096; l.cfg.Fix843419 && page < int64(sec.Size); page += 4096 {
 					for start := max(page, 0); start <= page+4 && start < int64(len(l.inputs[id].data)); start += 4 {
@@ -48,7 +54,7 @@ func (l *linker) addDetours() {
 						}
 					}
 				}
-				for start := 0; everywhere && start < len(l.inputs[id].data); start += 4 {
+				for start := 0; everywhere && last == 0 && start < len(l.inputs[id].data); start += 4 {
 					if arch.Is835769(l.inputs[id].data[start:]) {
 						note(&arch.Detour835769, id, uint64(start), uint64(start)+4)
 					}
@@ -65,18 +71,33 @@ func (l *linker) addDetours() {
 
 func (l *linker) addDetour(form *arch.Thunk, id secID, offset uint64) {
 	key, place := thunkKey{form: form, symbol: symbolRef{0, uint32(id)}, offset: offset}, l.addr(id)+offset
-	if l.nearest(key, place) != nil {
+	if l.thunks[key] != nil {
 		return
 	}
 	t := l.addThunk(key, thunk{sec: id, rel: &elf.Rela64{Off: offset}}, id, place, arch.ARM64Jump.Bits)
 	if t == nil {
-		l.log.errorf("%s: there is no room within reach to work round a Cortex-A53 erratum", l.at(id, offset))
+		l.reportNoDetour(id, offset)
 		return
 	}
 	if l.detours == nil {
 		l.detours = map[secID][]*thunk{}
 	}
-	l.detours[id] = append(l.detours[id], t) // a later one takes over from one that has drifted out of reach
+	l.detours[id] = append(l.detours[id], t)
+}
+
+func (l *linker) reportNoDetour(id secID, offset uint64) {
+	l.log.errorf("%s: there is no room within reach to work round a Cortex-A53 erratum", l.at(id, offset))
+}
+
+// divert replaces the instructions of a section that have detours with jumps to them.
+func (l *linker) divert(id secID, out []byte) {
+	for _, t := range l.detours[id] {
+		if place := l.addr(id) + t.rel.Off; withinJump(place, l.entryOf(t)) {
+			arch.Divert(out[t.rel.Off:], place, l.entryOf(t))
+		} else {
+			l.reportNoDetour(id, t.rel.Off)
+		}
+	}
 }
 
 // isInstructions reports whether mapping symbols leave the words from one offset to another, inclusive, as code.

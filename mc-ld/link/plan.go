@@ -207,6 +207,7 @@ func (l *linker) rewrite(site *arch.Site, rels []elf.Rela64, i int, attrs attr) 
 	if site.Next = nil; i+1 < len(rels) {
 		site.Next = &rels[i+1]
 	}
+	site.Stacked = i > 0 && rels[i-1].Off == rels[i].Off
 	site.Reloc.Rewrite(site, l.goal(site.Reloc, attrs))
 }
 

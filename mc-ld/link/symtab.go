@@ -69,8 +69,9 @@ func (l *linker) planSymtab() {
 func (l *linker) chooseSymbols(w *worker, f *file) {
 	part, retained := &f.symtab, l.symtab.retained
 	locals, globals := w.chosen[0][:0], w.chosen[1][:0]
+	referred := l.referredLocals(f)
 	for i := uint32(1); i < f.firstGlobal && f.shared == nil; i++ {
-		if name, ok := l.keepsLocal(f, i); ok && (retained == nil || retained[name] || l.writesRelocs()) {
+		if name, ok := l.keepsLocal(f, i, referred != nil && referred[i]); ok && (retained == nil || retained[name] || l.writesRelocs()) {
 			locals, part.nameSize = append(locals, symtabEntry{i, uint32(len(name))}), part.nameSize+uint64(len(name)+1)
 		}
 	}
@@ -101,7 +102,24 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 	copy(part.globals, globals)
 }
 
-func (l *linker) keepsLocal(f *file, i uint32) (string, bool) {
+// referredLocals marks the local symbols that written relocations refer to, if -x or -X would drop them.
+// A section symbol and an offset cannot always stand in: not for a GOT slot, nor for an ARM function's state.
+func (l *linker) referredLocals(f *file) []bool {
+	if !l.writesRelocs() || l.cfg.Discard != config.DiscardAll && l.cfg.Discard != config.DiscardTemporary {
+		return nil
+	}
+	referred := make([]bool, f.firstGlobal)
+	for id := f.firstSec; id < f.endSec; id++ {
+		for _, r := range l.inputs[id].rels {
+			if index := elf.R_SYM64(r.Info); index < f.firstGlobal {
+				referred[index] = true
+			}
+		}
+	}
+	return referred
+}
+
+func (l *linker) keepsLocal(f *file, i uint32, referred bool) (string, bool) {
 	sym := &f.syms[i]
 	sec := &l.secs[f.sectionOf(i)]
 	if elf.ST_TYPE(sym.Info) == elf.STT_SECTION {
@@ -117,24 +135,18 @@ func (l *linker) keepsLocal(f *file, i uint32) (string, bool) {
 	}
 	name := mem.CString(f.strtab, sym.Name)
 	temporary, inMerged := strings.HasPrefix(name, ".L"), sec.Flags&elf.SHF_MERGE != 0
-	if l.relocatable() && inMerged { // a reference through the section's symbol could name another piece
+	if referred || l.relocatable() && inMerged { // a reference through the section's symbol could name another piece
 		return name, true
 	}
 	switch l.cfg.Discard {
 	case config.DiscardAll:
-		return name, l.writesRelocs() && elf.ST_TYPE(sym.Info) != elf.STT_FILE && !temporary && l.isSpecialLocal(sym, name)
+		return name, l.writesRelocs() && strings.HasPrefix(name, "$") // a mapping symbol
 	case config.DiscardTemporary:
 		return name, !temporary
 	case config.DiscardMerged:
 		return name, !temporary || !inMerged
 	}
 	return name, true
-}
-
-// isSpecialLocal reports whether a local symbol says more than a section symbol and an offset could.
-func (l *linker) isSpecialLocal(sym *elf.Sym64, name string) bool {
-	kind := elf.ST_TYPE(sym.Info)
-	return kind == elf.STT_TLS || kind == elf.STT_GNU_IFUNC || kind == elf.STT_FUNC && sym.Value&1 != 0 || strings.HasPrefix(name, "$")
 }
 
 func (l *linker) numberSymbols(f *file) {

@@ -16,10 +16,12 @@ import (
 // nothing is added. Nothing is ever removed, so that comes soon.
 
 type thunkState struct {
-	thunks  map[thunkKey][]*thunk
-	pools   map[secID]*pool    // by host
-	poolsOf map[uint32][]*pool // by output section
-	detours map[secID][]*thunk // by the section that they take an instruction from
+	survey    survey
+	thunks    map[thunkKey][]*thunk
+	pools     map[secID]*pool    // by host
+	poolsOf   map[uint32][]*pool // by output section
+	detours   map[secID][]*thunk // by the section that they take an instruction from
+	scannedAt []uint16           // by section: one more than its offset in a page when it was last searched for errata
 }
 
 // thunkKey is what interchangeable thunks have in common.
@@ -122,8 +124,8 @@ func (l *linker) poolWithin(near secID, addr, distance uint64) *pool {
 func (l *linker) growPools() (grew bool) {
 	for host, p := range l.pools {
 		sec, size := &l.secs[host], p.end
-		if members := l.layout.ByID[sec.Out].Members; l.fixesErratum() && host != members[len(members)-1] && l.layout.ByID[sec.Out].Size > 1<<26 {
-			// The erratum depends on offsets in a page, so moving by whole pages makes no new cases.
+		if out := l.layout.ByID[sec.Out]; l.fixesErratum() && out.Addr+out.Size > sec.Addr+sec.Size+4096 {
+			// Erratum 843419 depends on offsets in a page, so moving the code that follows by whole pages makes no new cases.
 			size = uint64(len(l.inputs[host].data))
 			size += alignUp(p.end-size, 4096)
 		}
@@ -139,9 +141,7 @@ func (l *linker) finishCode(w *worker, id secID, out []byte) {
 	if l.pools == nil {
 		return
 	}
-	for _, t := range l.detours[id] {
-		arch.Divert(out[t.rel.Off:], l.addr(id)+t.rel.Off, l.entryOf(t))
-	}
+	l.divert(id, out)
 	if p := l.pools[id]; p != nil {
 		for _, t := range p.thunks {
 			if code := out[t.offset:]; t.branch == nil {
