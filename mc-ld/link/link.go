@@ -94,6 +94,7 @@ type worker struct {
 	records  mem.Slab[frameRecord]
 	entries  mem.Slab[symtabEntry]
 	words    mem.Slab[uint32]
+	deferred []stringRef
 	site     arch.Site
 	scan     scanResult
 	chosen   [2][]symtabEntry
