@@ -119,6 +119,10 @@ func (l *linker) appendIndexEntries(entries []indexEntry, id secID) []indexEntry
 		if elf.R_TYPE64(r.Info) != uint32(elf.R_ARM_PREL31) || r.Off >= uint64(len(in.data)) {
 			continue // it only keeps a personality routine in the link
 		}
+		if r.Off >= uint64(len(in.data)) || r.Off%4 != 0 || int(elf.R_SYM64(r.Info)) >= len(l.files[in.file].syms) {
+			l.log.errorf("%s: the relocation is not for a word of the unwind index, or has no symbol", l.at(id, r.Off))
+			break
+		}
 		to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend)
 		if to.attrs&discarded != 0 {
 			l.log.faultf("%s: `%s' is defined in a discarded section", l.at(id, r.Off), l.referentName(to))
