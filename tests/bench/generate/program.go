@@ -119,19 +119,19 @@ func (p Program) source(show string) string {
 	var text strings.Builder
 	text.WriteString("u8 cells[512];\nu64 mix(u64 a, u64 b) { return (a >> 7) ^ (b * 33); }\n")
 	for i := len(p) - 1; i >= 0; i-- {
-		fmt.Fprintf(&text, "\nu64 f%d(u64 x) {\n    u64 y = %[1]d;\n", i)
+		fmt.Fprintf(&text, "\nu64 fn%d(u64 x) {\n    u64 y = %[1]d;\n", i)
 		for _, s := range p[i] {
 			s.write(&text, s.form.source, 0)
 		}
 		if p.endsChain(i) {
 			text.WriteString("    return x + y;\n}\n")
 		} else {
-			fmt.Fprintf(&text, "    return f%d(x + y);\n}\n", i+1)
+			fmt.Fprintf(&text, "    return fn%d(x + y);\n}\n", i+1)
 		}
 	}
 	text.WriteString("\ni32 main() {\n    u64 r = 1;\n")
 	for i := 0; i < len(p); i += chain {
-		fmt.Fprintf(&text, "    r = f%d(r);\n", i)
+		fmt.Fprintf(&text, "    r = fn%d(r);\n", i)
 	}
 	return text.String() + "    " + show + "\n    return 0;\n}\n"
 }
@@ -142,19 +142,19 @@ func (p Program) IR() string {
 	text.WriteString("data $cells = { z 512 }\ndata $format = { b \"result %lu\\n\", b 0 }\n" +
 		"export function l $mix(l %a, l %b) {\n@start\n%c =l shr %a, 7\n%d =l mul %b, 33\n%e =l xor %c, %d\nret %e\n}\n")
 	for i, steps := range p {
-		fmt.Fprintf(&text, "export function l $f%d(l %%in) {\n@start\n%%x =l alloc8 8\n%%y =l alloc8 8\nstorel %%in, %%x\nstorel %[1]d, %%y\n", i)
+		fmt.Fprintf(&text, "export function l $fn%d(l %%in) {\n@start\n%%x =l alloc8 8\n%%y =l alloc8 8\nstorel %%in, %%x\nstorel %[1]d, %%y\n", i)
 		for n, s := range steps {
 			s.write(&text, s.form.ir, n)
 		}
 		text.WriteString("%u =l loadl %x\n%v =l loadl %y\n%r =l add %u, %v\n")
 		if !p.endsChain(i) {
-			fmt.Fprintf(&text, "%%r =l call $f%d(l %%r)\n", i+1)
+			fmt.Fprintf(&text, "%%r =l call $fn%d(l %%r)\n", i+1)
 		}
 		text.WriteString("ret %r\n}\n")
 	}
 	text.WriteString("export function w $main() {\n@start\n%r =l copy 1\n")
 	for i := 0; i < len(p); i += chain {
-		fmt.Fprintf(&text, "%%r =l call $f%d(l %%r)\n", i)
+		fmt.Fprintf(&text, "%%r =l call $fn%d(l %%r)\n", i)
 	}
 	return text.String() + "%r =l shr %r, 1\ncall $printf(l $format, ..., l %r)\nret 0\n}\n"
 }

@@ -39,9 +39,9 @@ func sourceShowing(definitions, value string) string {
 var sourceTexts = []text{
 	{"files", "included files", 500, func(f *work.Folder, n int) (string, string) {
 		for i := range n {
-			f.Write(fmt.Sprintf("%d.mc", i), fmt.Sprintf("i64 f%d() { return %[1]d + 1; }\n", i))
+			f.Write(fmt.Sprintf("%d.mc", i), fmt.Sprintf("i64 fn%d() { return %[1]d + 1; }\n", i))
 		}
-		return sourceShowing(each(n, "#include \"%d.mc\"\n"), fmt.Sprintf("f%d()", n-1)), total(n)
+		return sourceShowing(each(n, "#include \"%d.mc\"\n"), fmt.Sprintf("fn%d()", n-1)), total(n)
 	}},
 	{"sections", "sections", 2000, func(_ *work.Folder, n int) (string, string) {
 		return sourceShowing(each(n, "#section \".data.s%d\"\ni64 g%[1]d = %[1]d + 1;\n")+"#section\n", fmt.Sprintf("g%d", n-1)), total(n)
