@@ -1,0 +1,48 @@
+// Package opt improves functions in SSA form. No pass knows an instruction set, and each takes near-linear time.
+//
+// Between passes every operand is resolved, no dead value is listed, and the function's arena is free for reuse.
+package opt
+
+import "mc/mc-as/ssa"
+
+// maxRounds bounds the repetition of passes that make work for each other. Few functions change after the second.
+const maxRounds = 4
+
+// Optimize takes a function as package translate leaves it. callee describes the function that a symbol names,
+// or returns nil.
+func Optimize(f *ssa.Func, callee func(symbol int64) *Callee) {
+	run(f, promote)
+	run(f, simplify)
+	if inline(f, callee) {
+		run(f, simplify)
+	}
+	for range maxRounds {
+		tidied, threaded := run(f, tidy), run(f, thread)
+		if promoted := run(f, promote); !tidied && !threaded && !promoted {
+			break
+		}
+		run(f, simplify)
+	}
+}
+
+// Lower readies an optimised function for instruction selection.
+func Lower(f *ssa.Func, machine *Machine) {
+	run(f, recoverSwitches)
+	if run(f, convertIfs) {
+		run(f, tidy)
+		run(f, simplify)
+	}
+	legalize(f, machine)
+	if f.Pointer == ssa.W {
+		run(f, splitLongs)
+		run(f, simplify)
+	}
+	f.SplitCriticalEdges()
+	run(f, moveCode)
+}
+
+// run runs a pass, which reports whether it changed anything.
+func run(f *ssa.Func, pass func(*ssa.Func) bool) bool {
+	defer f.Arena.Reset()
+	return pass(f)
+}

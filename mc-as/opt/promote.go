@@ -1,0 +1,258 @@
+package opt
+
+// A variable is assigned in several places, but an SSA value in only one. Where two assignments can both reach a
+// block, the block needs a parameter that says which did:
+//
+//	@1: x = 1; jump @3          @1: jump @3(1)
+//	@2: x = 2; jump @3    =>    @2: jump @3(2)
+//	@3: use x                   @3(p): use p
+//
+// Those blocks are the iterated dominance frontier of the assignments (Cytron and others, 1991). Most such
+// parameters would never be read, and filling them in on every edge is what makes the usual method slow on a large
+// interpreter loop. So they start as mere placeholders. The walk that renames uses keeps each variable's history,
+// and only a placeholder that was read becomes a parameter, with arguments looked up in that history.
+
+import (
+	"sort"
+
+	"mc/mc-as/arena"
+	"mc/mc-as/ssa"
+)
+
+// lists holds many short lists of integers in one array.
+type lists struct {
+	heads []int32
+	links []link
+}
+
+type link struct{ item, next int32 }
+
+func newLists(a *arena.Arena, count, room int) lists {
+	return lists{arena.Make[int32](a, count), arena.Make[link](a, room+1)[:1]}
+}
+
+// push puts an item at the front of a list, unless it is there already.
+func (l *lists) push(list, item int32) bool {
+	if head := l.heads[list]; head != 0 && l.links[head].item == item {
+		return false
+	}
+	l.links = append(l.links, link{item, l.heads[list]})
+	l.heads[list] = int32(len(l.links) - 1)
+	return true
+}
+
+func (l *lists) all(list int32) func(func(int32) bool) {
+	return func(yield func(int32) bool) {
+		for i := l.heads[list]; i != 0 && yield(l.links[i].item); i = l.links[i].next {
+		}
+	}
+}
+
+// change records that a variable took a value.
+type change struct {
+	variable int32
+	value    ssa.Value
+	time     int32
+}
+
+type promoter struct {
+	*ssa.Builder
+	cells     []cell
+	variables []ssa.Value // each Var's Imm is its place here, plus one
+	assigned  lists       // the blocks that assign each variable
+	merges    lists       // the variables that may need a parameter of each block
+
+	current []ssa.Value
+	history []change
+	undo    []change // what to restore on leaving the blocks that dominate this one
+	endTime []int32  // the length of the history at the end of each block
+	needed  []ssa.Value
+}
+
+// placeholder is in the Aux of a Phi that is not yet a parameter. Its Imm is its variable.
+const placeholder = 1
+
+// promote turns variables, and stack slots that can be variables, into values.
+func promote(f *ssa.Func) bool {
+	p := promoter{Builder: ssa.NewBuilder(f), cells: findCells(f)}
+	if p.findVariables(); len(p.variables) == 0 {
+		return false
+	}
+	p.placeMerges()
+	p.rename()
+	p.fillParams()
+	return true
+}
+
+// variableOf returns the Var that an instruction assigns or, as a load from a cell or a copy, reads.
+func (p *promoter) variableOf(v ssa.Value) ssa.Value {
+	switch in := p.At(v); {
+	case in.Op == ssa.Set:
+		return in.B
+	case in.Op == ssa.Copy && p.At(in.A).Op == ssa.Var:
+		return in.A
+	case int(v) < len(p.cells):
+		return p.cells[v].variable
+	}
+	return 0
+}
+
+func (p *promoter) findVariables() {
+	p.assigned = newLists(p.Arena, len(p.Insts), len(p.Insts)/4)
+	for _, id := range p.Graph().Order {
+		for _, v := range p.Blocks[id].Insts {
+			variable := p.variableOf(v)
+			if variable == 0 {
+				continue
+			}
+			if p.At(variable).Imm == 0 {
+				p.variables = append(p.variables, variable)
+				p.At(variable).Imm = int64(len(p.variables))
+			}
+			if p.At(v).Op.HasEffect() {
+				p.assigned.push(p.number(variable), int32(id))
+			}
+		}
+	}
+}
+
+func (p *promoter) number(variable ssa.Value) int32 { return int32(p.At(variable).Imm - 1) }
+
+func (p *promoter) placeMerges() {
+	g, dom, n := p.Graph(), p.Dominators(), len(p.Blocks)
+	frontier := newLists(p.Arena, n, 2*n)
+	for _, id := range g.Order {
+		for _, pred := range g.Preds(id) {
+			for b := pred.From; b != dom.Parent[id] && frontier.push(int32(b), int32(id)); b = dom.Parent[b] {
+			}
+		}
+	}
+	p.merges = newLists(p.Arena, n, 4*len(p.variables))
+	work := arena.List[int32](p.Arena, 2*n)
+	for variable := range int32(len(p.variables)) {
+		for b := range p.assigned.all(variable) {
+			work = append(work, b)
+		}
+		for len(work) > 0 {
+			from := work[len(work)-1]
+			work = work[:len(work)-1]
+			for b := range frontier.all(from) {
+				if p.merges.push(b, variable) {
+					work = append(work, b)
+				}
+			}
+		}
+	}
+}
+
+func (p *promoter) record(variable int32, value ssa.Value) {
+	p.current[variable] = value
+	p.history = append(p.history, change{variable, value, int32(len(p.history))})
+}
+
+func (p *promoter) set(variable int32, value ssa.Value) {
+	p.undo = append(p.undo, change{variable: variable, value: p.current[variable]})
+	p.record(variable, value)
+}
+
+// use returns the value that a variable's entry stands for. Where nothing was assigned, any value will do.
+func (p *promoter) use(variable int32, value ssa.Value) ssa.Value {
+	if value == 0 {
+		return p.Const(p.At(p.variables[variable]).Class, 0)
+	}
+	if in := p.At(value); in.Op == ssa.Phi && in.Aux == placeholder {
+		in.Aux, p.needed = 0, append(p.needed, value)
+	}
+	return value
+}
+
+func (p *promoter) get(variable int32) ssa.Value { return p.use(variable, p.current[variable]) }
+
+// resolved returns an operand with variables and copies looked through.
+func (p *promoter) resolved(v ssa.Value) ssa.Value {
+	if v = p.Resolve(v); p.At(v).Op == ssa.Var {
+		return p.get(p.number(v))
+	}
+	return v
+}
+
+func (p *promoter) rename() {
+	dom := p.Dominators()
+	p.current, p.endTime = arena.Make[ssa.Value](p.Arena, len(p.variables)), arena.Make[int32](p.Arena, len(p.Blocks))
+	room := len(p.assigned.links) + len(p.merges.links)
+	p.history, p.undo = arena.List[change](p.Arena, 3*room), arena.List[change](p.Arena, room)
+	undoLength := arena.Make[int32](p.Arena, len(p.Blocks))
+	resolve := func(v *ssa.Value) { *v = p.resolved(*v) }
+	for _, id := range dom.Walk {
+		for ; len(p.undo) > int(undoLength[dom.Parent[id]]); p.undo = p.undo[:len(p.undo)-1] {
+			old := p.undo[len(p.undo)-1]
+			p.record(old.variable, old.value)
+		}
+		for variable := range p.merges.all(int32(id)) {
+			class := p.At(p.variables[variable]).Class
+			p.set(variable, p.NewValue(ssa.Inst{Op: ssa.Phi, Class: class, Aux: placeholder, Block: id, Imm: int64(variable)}))
+		}
+		p.Start(id)
+		for _, v := range p.Blocks[id].Insts {
+			in, variable := *p.At(v), p.variableOf(v)
+			if p.Line = in.Line; variable != 0 {
+				p.access(v, &in, variable)
+				continue
+			}
+			p.Operands(&in, resolve)
+			*p.At(v) = in
+			p.Keep(v)
+		}
+		p.Finish()
+		p.Blocks[id].Operands(resolve)
+		undoLength[id], p.endTime[id] = int32(len(p.undo)), int32(len(p.history))
+	}
+}
+
+// access carries out an instruction that reads or writes a variable.
+func (p *promoter) access(v ssa.Value, in *ssa.Inst, variable ssa.Value) {
+	n := p.number(variable)
+	switch in.Op {
+	case ssa.Copy:
+		p.Replace(v, p.get(n))
+	case ssa.Set:
+		p.set(n, p.resolved(in.A))
+	case ssa.Load:
+		p.Replace(v, p.cells[v].extract(p.Builder, in, p.get(n)))
+	case ssa.Store:
+		if in.B = p.resolved(in.B); !p.cells[v].covers(in) {
+			in.B = p.cells[v].insert(p.Builder, in, p.get(n))
+		}
+		p.set(n, p.As(in.B, p.At(variable).Class))
+	}
+}
+
+// fillParams makes parameters of the placeholders that were read, which may in turn read others.
+func (p *promoter) fillParams() {
+	start := arena.Make[int32](p.Arena, len(p.variables)+2)
+	for _, c := range p.history {
+		start[c.variable+2]++
+	}
+	for i := 2; i < len(start); i++ {
+		start[i] += start[i-1]
+	}
+	byVariable := arena.Make[change](p.Arena, len(p.history))
+	for _, c := range p.history {
+		byVariable[start[c.variable+1]] = c
+		start[c.variable+1]++
+	}
+	for i := 0; i < len(p.needed); i++ {
+		phi := p.At(p.needed[i])
+		id, variable := phi.Block, int32(phi.Imm)
+		block, history := &p.Blocks[id], byVariable[start[variable]:start[variable+1]]
+		phi.Imm, block.Params = int64(len(block.Params)), append(block.Params, p.needed[i])
+		for _, pred := range p.Graph().Preds(id) {
+			var value ssa.Value
+			if n := sort.Search(len(history), func(i int) bool { return history[i].time >= p.endTime[pred.From] }); n > 0 {
+				value = history[n-1].value
+			}
+			edge := p.Edge(pred)
+			edge.Args = append(edge.Args, p.use(variable, value))
+		}
+	}
+}
