@@ -173,6 +173,7 @@ func SpillPlace(r Reg) Place { return Place{Kind: AtSpill, ID: int32(^r)} }
 const (
 	PoolSymbol = -1 // the function's constants and jump tables
 	GOTSymbol  = -2 // the global offset table
+	TLSSymbol  = -3 // the C library's __tls_get_addr, which has a third underscore on i386
 )
 
 // Inst is a machine instruction. Apart from Op, the operands and the register sets, its fields are the target's to use.
