@@ -72,8 +72,12 @@ func (l *Layout) checkAddressSpace(sections []*section) error {
 			}
 		}
 	}
-	if l.FileEnd > min(top, maxFileSize) {
-		return fmt.Errorf("the output would be %d bytes long: are sections far apart in one segment?", l.FileEnd)
+	size := l.FileEnd
+	for _, p := range l.Segments {
+		size = max(size, p.Filesz) // FileEnd may have wrapped round
+	}
+	if size > min(top, maxFileSize) {
+		return fmt.Errorf("the output would be %d bytes long: are sections far apart in one segment?", size)
 	}
 	return nil
 }

@@ -157,11 +157,11 @@ func (l *Layout) placeOrphans(sets []orphanSet) error {
 			}
 		}
 		for _, id := range set.ids {
-			if isCommon {
-				break
-			} else if l.cfg.Orphans == "error" {
+			switch path, _ := l.host.SectionFile(id); {
+			case isCommon || path == "" && !s.traits.has(allocated): // a script written for GNU ld has no reason to mention these
+			case l.cfg.Orphans == "error":
 				errs = append(errs, fmt.Errorf("%s: unplaced orphan section", l.describe(id)))
-			} else {
+			default:
 				l.host.Warn(fmt.Errorf("%s: orphan section is placed in %s", l.describe(id), s.Name))
 			}
 		}

@@ -218,6 +218,8 @@ func (l *Layout) describeSection(s *section) {
 		s.traits |= readOnly
 	case l.cfg.OMagic && s.Name == ".text":
 		s.traits &^= readOnly
+	case s.Name == ".text" && s.region != nil: // firmware keeps its tables of constructors there
+		s.traits |= readOnly
 	}
 	if s.desc.Type != nil && s.used {
 		if all.typ = elf.SectionType(l.constant(s.desc.Type)); all.typ != elf.SHT_NOBITS {

@@ -120,11 +120,6 @@ func (l *linker) optionalRoots() (ids []symID) {
 
 // checkScripts reports what is wrong with a finished layout that only the linker can see.
 func (l *linker) checkScripts() {
-	for _, id := range [...]secID{l.made.got, l.made.gotPLT, l.made.plt, l.made.iplt, l.made.igotPLT} {
-		if l.secs[id].Size > 0 && l.layout.Discards(l.secs[id].Rule) {
-			l.log.errorf("the script discards %s, which the output needs", l.sectionName(id))
-		}
-	}
 	for _, s := range l.scripts {
 		for _, rule := range s.NoCrossRefs {
 			l.checkCrossRefs(rule)
