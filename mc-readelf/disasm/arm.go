@@ -8,11 +8,17 @@ import (
 	"golang.org/x/arch/arm64/arm64asm"
 )
 
-// a64Forms has what arm64asm lacks or shows only as a hint: branch protection, and the atomics of Armv8.1.
+// a64Forms has what arm64asm lacks or shows only by number: branch protection, the system registers that
+// programs use, and the atomics of Armv8.1.
 var a64Forms = table(
 	"1101 0101 0000 0011 0010 0100 oo01 1111", "{o:bti|bti c|bti j|bti jc}",
 	"1101 0101 0000 0011 0010 0011 ooo1 1111", "{o:paciaz|paciasp|pacibz|pacibsp|autiaz|autiasp|autibz|autibsp}",
+	"1101 0101 0000 0011 0010 0001 ooo1 1111", "{o:pacia1716||pacib1716||autia1716||autib1716}",
 	"1101 0101 0000 0011 0010 0000 1111 1111", "xpaclri",
+	"1101 0101 0011 1011 1101 0000 010t tttt", "mrs x{#t}, tpidr_el0",
+	"1101 0101 0001 1011 1101 0000 010t tttt", "msr tpidr_el0, x{#t}",
+	"1101 0101 0011 1011 0100 0100 00rt tttt", "mrs x{#t}, {r:fpcr|fpsr}",
+	"1101 0101 0001 1011 0100 0100 00rt tttt", "msr {r:fpcr|fpsr}, x{#t}",
 	"1101 0110 0101 1111 0000 1o11 1111 1111", "{o:retaa|retab}",
 	"0000 0000 0000 0000 iiii iiii iiii iiii", "udf #{#i}",
 	"zz11 1000 aa1s ssss oooo 00nn nnnt tttt",
@@ -50,6 +56,7 @@ var a32Forms = table(
 	"cccc 1110 oool nnnn tttt pppp qqq1 mmmm", "{l:mcr|mrc}{?c} {p:_|_|_|_|_|_|_|_|_|_|||_|_|_|_}{#p}, {#o}, {t}, cr{#n}, cr{#m}, {#q}",
 	"cccc 1101 0D10 1101 dddd 101z iiii iiii", "vpush{?c} {floats}",
 	"cccc 1100 1D11 1101 dddd 101z iiii iiii", "vpop{?c} {floats}",
+	"cccc 110p uDwl nnnn dddd 1011 iiii iii1", "{l:fstm|fldm}{puw:||ia|ia||db}x{?c} {n}{w:_|!}, {floats}",
 	"cccc 110p uDwl nnnn dddd 101z iiii iiii", "{l:vstm|vldm}{puw:||ia|ia||db}{?c} {n}{w:_|!}, {floats}",
 	"cccc 1100 0100 uuuu tttt 1011 00M1 mmmm", "vmov{?c} d{#Mm}, {t}, {u}",
 	"cccc 1100 0101 uuuu tttt 1011 00M1 mmmm", "vmov{?c} {t}, {u}, d{#Mm}",

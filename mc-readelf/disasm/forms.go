@@ -147,8 +147,8 @@ func (o *operands) special(name string) string {
 	case "back": // the 16-bit ldmia updates its base unless it loads it
 		return [...]string{"!", ""}[o.field("r")>>o.field("n")&1]
 	case "floats":
-		kind, first, count := "s", o.field("dD"), o.field("i")
-		if o.field("z") == 1 {
+		kind, first, count := "s", o.field("dD"), o.word&0xff
+		if o.word>>8&1 == 1 {
 			kind, first, count = "d", o.field("Dd"), count/2
 		}
 		if count <= 1 {

@@ -160,9 +160,7 @@ func (p *Printer) section(b line, i int) line {
 func (p *Printer) groups() {
 	f := p.file
 	groups := f.SectionsOf(elf.SHT_GROUP)
-	if len(f.Sections) == 0 {
-		p.print("\nThere are no sections to group in this file.\n")
-	} else if len(groups) == 0 {
+	if len(groups) == 0 {
 		p.print("\nThere are no section groups in this file.\n")
 	}
 	for _, index := range groups {
