@@ -12,5 +12,5 @@ import (
 func main() {
 	debug.SetGCPercent(-1) // nearly all that a link allocates is in use until it ends
 	mem.PreferHugePages()
-	os.Exit(driver.Main(os.Args))
+	os.Exit(driver.Main(os.Args, func() { debug.SetGCPercent(60) }))
 }

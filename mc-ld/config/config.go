@@ -138,6 +138,8 @@ type MELF struct {
 type Config struct {
 	Stdout, Stderr io.Writer // reports, and warnings
 	Program        string    // starts each message; not optional
+	// BeforeGarbage, if set, is called ahead of demangling in bulk, the one part of a link that makes much garbage.
+	BeforeGarbage func()
 
 	// Inputs and where to find them.
 	Inputs     []Input

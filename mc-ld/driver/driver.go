@@ -35,12 +35,14 @@ type driver struct {
 	gnu  bool     // GNU ld's defaults apply
 	out  *bufio.Writer
 
-	linked bool
+	beforeGarbage func()
+	linked        bool
 }
 
 // Main runs the command with the arguments of the process, and returns the status to exit with at once.
-func Main(argv []string) int {
-	d := &driver{name: filepath.Base(argv[0]), args: argv[1:], out: bufio.NewWriter(os.Stdout)}
+// beforeGarbage is for config.Config.BeforeGarbage.
+func Main(argv []string, beforeGarbage func()) int {
+	d := &driver{name: filepath.Base(argv[0]), args: argv[1:], out: bufio.NewWriter(os.Stdout), beforeGarbage: beforeGarbage}
 	err := mem.Guard(d.run)
 	err = cmp.Or(err, d.out.Flush())
 	switch _, located := errors.AsType[*diag.Error](err); {
@@ -69,7 +71,7 @@ func (d *driver) run() error {
 	if d.Command, err = options.Parse(args); err != nil {
 		return err
 	}
-	d.Program, d.Stdout, d.Stderr = program, d.out, os.Stderr
+	d.Program, d.Stdout, d.Stderr, d.BeforeGarbage = program, d.out, os.Stderr, d.beforeGarbage
 	d.gnu = d.Emulation || isGNUName(d.name)
 	if d.Query != options.NoQuery {
 		return d.answer()
@@ -126,7 +128,6 @@ func (d *driver) link() error {
 	if err := d.addJustSymbols(); err != nil {
 		return err
 	}
-	d.nameMapFile()
 	if err := d.out.Flush(); err != nil {
 		return err
 	}
@@ -142,17 +143,4 @@ func (d *driver) readStandardInput() (err error) {
 		}
 	}
 	return err
-}
-
-// nameMapFile applies GNU ld's shorthands: a folder gets OUTPUT.map, and % stands for the output's path.
-func (d *driver) nameMapFile() {
-	if d.MapFile == "" || d.MapFile == "-" {
-		return
-	}
-	output := cmp.Or(d.Output, "a.out")
-	if before, after, ok := strings.Cut(d.MapFile, "%"); ok {
-		d.MapFile = before + output + cmp.Or(after, ".map")
-	} else if info, err := os.Stat(d.MapFile); err == nil && info.IsDir() {
-		d.MapFile = filepath.Join(d.MapFile, filepath.Base(output)+".map")
-	}
 }

@@ -2,6 +2,7 @@ package link
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"debug/elf"
 	"fmt"
@@ -23,6 +24,9 @@ func (l *linker) writeMap() {
 	}
 	if path == "" && !l.cfg.Cref {
 		return
+	}
+	if l.cfg.BeforeGarbage != nil {
+		l.cfg.BeforeGarbage()
 	}
 	write := func(to io.Writer) error {
 		w := bufio.NewWriterSize(to, 64<<10)
@@ -64,13 +68,16 @@ func (l *linker) mapPath(path string) string {
 
 func (l *linker) printMap(out *bufio.Writer) {
 	w := &layout.MapWriter{Writer: out, Is64: l.arch.Is64}
-	fileNames := make([]string, len(l.files))
-	for i, f := range l.files {
-		fileNames[i] = f.String()
-	}
-	fileNames[0] = "linker stubs"
+	members, discarded := l.mapFiles()
 	l.mapExtractions(out)
-	l.mapDiscarded(w, fileNames)
+	heading := "\nDiscarded input sections\n\n"
+	for _, lines := range discarded {
+		if lines != "" {
+			_, _ = out.WriteString(heading) // the writer remembers a failure
+			_, _ = out.WriteString(lines)
+			heading = ""
+		}
+	}
 	fmt.Fprint(out, "\nMemory Configuration\n\n")
 	l.layout.WriteRegions(w)
 	fmt.Fprint(out, "\nLinker script and memory map\n\n")
@@ -86,24 +93,43 @@ func (l *linker) printMap(out *bufio.Writer) {
 			fmt.Fprintln(out, "LOAD", it.library.path)
 		}
 	}
-	symbols := l.collectSymbols(func(id symID) bool { return l.secs[l.syms[id].sec].Out != 0 })
-	slices.SortStableFunc(symbols, func(a, b symID) int {
-		return cmp.Or(cmp.Compare(l.syms[a].sec, l.syms[b].sec), cmp.Compare(l.syms[a].addr, l.syms[b].addr))
-	})
-	names, first := l.prettyNames(symbols), make([]uint32, len(l.secs))
-	for i, id := range slices.Backward(symbols) {
-		first[l.syms[id].sec] = uint32(i)
-	}
-	l.layout.WriteMap(w, func(id secID) {
-		w.Extent(1, l.sectionName(id), l.secs[id].Addr, l.secs[id].Size, fileNames[l.inputs[id].file])
-		for i := int(first[id]); i < len(symbols) && l.syms[symbols[i]].sec == id; i++ {
-			w.Symbol(l.syms[symbols[i]].addr, names[i])
-		}
-	})
+	l.layout.WriteMap(w, func(id secID) { _, _ = out.WriteString(members[id]) })
 	fmt.Fprintf(out, "OUTPUT(%s %s)\n", l.outputPath(), [...]string{l.arch.Formats[0], "binary", "ihex"}[l.format])
 }
 
-// prettyNames demangles on all cores, since that is most of the work of a map.
+// mapFiles words the bulk of a map on all cores: by section, the lines for it and its symbols,
+// and by file, the lines for its discarded sections.
+func (l *linker) mapFiles() (members, discarded []string) {
+	symbols := l.collectSymbols(func(id symID) bool { return l.secs[l.syms[id].sec].Out != 0 })
+	sortByKey(symbols, func(id symID) uint64 { return l.syms[id].addr })
+	sortByKey(symbols, func(id symID) uint64 { return uint64(l.syms[id].sec) })
+	members, discarded = make([]string, len(l.secs)), make([]string, len(l.files))
+	l.each(len(l.files), func(_ *worker, i int) {
+		var text bytes.Buffer
+		take := func() string { defer text.Reset(); return text.String() }
+		w, f := &layout.MapWriter{Writer: &text, Is64: l.arch.Is64}, l.files[i]
+		name, first, end := f.String(), f.firstSec, f.endSec
+		if f == l.own {
+			name, first, end = "linker stubs", 1, maxMadeSections
+		}
+		next, _ := slices.BinarySearchFunc(symbols, first, func(id symID, sec secID) int { return cmp.Compare(l.syms[id].sec, sec) })
+		for id := first; id < end; id++ {
+			if l.secs[id].Out == 0 {
+				continue
+			}
+			w.Extent(1, l.sectionName(id), l.secs[id].Addr, l.secs[id].Size, name)
+			for ; next < len(symbols) && l.syms[symbols[next]].sec == id; next++ {
+				w.Symbol(l.syms[symbols[next]].addr, l.nameOf(symbols[next]))
+			}
+			members[id] = take()
+		}
+		l.mapDiscarded(w, f, name)
+		discarded[i] = take()
+	})
+	return members, discarded
+}
+
+// prettyNames demangles on all cores.
 func (l *linker) prettyNames(ids []symID) []string {
 	names := make([]string, len(ids))
 	l.eachSpan(len(ids), 1024, func(_ *worker, from, to int) {
@@ -138,16 +164,11 @@ func (l *linker) mapExtractions(w io.Writer) {
 }
 
 // mapDiscarded lists the sections that garbage collection, a lost group or the script kept out of the output.
-func (l *linker) mapDiscarded(w *layout.MapWriter, fileNames []string) {
-	heading := "\nDiscarded input sections\n\n"
-	for _, f := range l.files[1:] {
-		for i, id := range f.secs[:min(len(f.secs), len(f.elf.Sections))] { // the thunks' file has no headers
-			h := &f.elf.Sections[i]
-			if id != 0 && l.secs[id].Out == 0 || id == 0 && elf.SectionFlag(h.Flags)&elf.SHF_ALLOC != 0 {
-				_, _ = io.WriteString(w, heading) // the writer remembers a failure
-				heading = ""
-				w.Extent(1, f.elf.Name(h), 0, h.Size, fileNames[f.id])
-			}
+func (l *linker) mapDiscarded(w *layout.MapWriter, f *file, name string) {
+	for i, id := range f.secs[:min(len(f.secs), len(f.elf.Sections))] { // the linker's own files have no headers
+		h := &f.elf.Sections[i]
+		if id != 0 && l.secs[id].Out == 0 || id == 0 && elf.SectionFlag(h.Flags)&elf.SHF_ALLOC != 0 {
+			w.Extent(1, f.elf.Name(h), 0, h.Size, name)
 		}
 	}
 }
