@@ -142,6 +142,8 @@ func (c *checker) loop(n *ast.Node, result int) {
 func (c *checker) jump(n *ast.Node) {
 	l := c.loops[len(c.loops)-int(n.Value)]
 	c.yield(n.X, l.result, l.node.Type)
+	first, _ := c.search(l.result + 1) // the values kept since belong to expressions that this abandons
+	c.holders = c.holders[:first]
 	if c.unwind(l.depth, n.Span); n.Op == ast.Break {
 		l.leaving.join(c.state)
 	} else {

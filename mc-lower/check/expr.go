@@ -102,6 +102,8 @@ func (c *Checker) literal(n *ast.Node) {
 	switch {
 	case n.Tok == scan.Float:
 		n.Type = c.F64
+	case n.Tok == scan.Single:
+		n.Type, n.Flags = c.F32, n.Flags&^ast.Untyped
 	case n.Tok == scan.Char:
 		n.Type = c.Char
 	case n.Tok != scan.Int:

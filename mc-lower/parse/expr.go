@@ -144,7 +144,7 @@ func (p *Parser) primary() *ast.Node {
 			p.finish(n)
 		}
 		return n
-	case scan.Int, scan.Float, scan.Char, scan.True, scan.False:
+	case scan.Int, scan.Float, scan.Single, scan.Char, scan.True, scan.False:
 		return p.literal()
 	case scan.String:
 		n := p.start(ast.String)
@@ -184,7 +184,7 @@ func (p *Parser) literal() *ast.Node {
 	t := p.next()
 	n.Tok, n.Value = t.Kind, uint64(t.Value)
 	switch t.Kind {
-	case scan.Int, scan.Float:
+	case scan.Int, scan.Float, scan.Single:
 		n.Value = p.stream.Numbers[t.Value]
 	case scan.True:
 		n.Value = 1

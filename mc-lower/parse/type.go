@@ -117,7 +117,7 @@ func (p *Parser) atCast() bool {
 		return false
 	}
 	switch p.kindAt(after + 1) {
-	case scan.Ident, scan.Int, scan.Float, scan.Char, scan.String, scan.LParen:
+	case scan.Ident, scan.Int, scan.Float, scan.Single, scan.Char, scan.String, scan.LParen:
 		return true
 	}
 	return p.kindAt(after - 1).IsType()

@@ -54,15 +54,21 @@ func (l *lexer) number() {
 		bits = uint64(digits[0] - '0')
 	case strings.ContainsAny(digits, ".eE"):
 		var f float64
-		f, err = strconv.ParseFloat(digits, 64)
-		kind, bits = Float, math.Float64bits(f)
+		if short, isSingle := strings.CutSuffix(digits, "f"); isSingle {
+			kind = Single
+			f, err = strconv.ParseFloat(short, 32)
+		} else {
+			kind = Float
+			f, err = strconv.ParseFloat(digits, 64)
+		}
+		bits = math.Float64bits(f)
 	case digits[0] == '0': // octal, as in C
 		bits, err = strconv.ParseUint(digits, 8, 64)
 	default:
 		bits, err = strconv.ParseUint(digits, 10, 64)
 	}
 	if errors.Is(err, strconv.ErrRange) {
-		l.Errors.Add(l.span(start), source.BadToken, "this number does not fit in 64 bits")
+		l.Errors.Add(l.span(start), source.BadToken, "this number is too large")
 	} else if err != nil {
 		l.Errors.Add(l.span(start), source.BadToken, "this is not a well-formed number")
 	}

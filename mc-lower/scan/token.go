@@ -11,6 +11,7 @@ const (
 	Ident        // Value is its Name
 	Int          // Value indexes Stream.Numbers
 	Float        // Value indexes Stream.Numbers, which has the bits of a float64
+	Single       // a Float that ends in f
 	Char         // Value is the byte
 	String       // Value indexes Stream.Strings
 	LineEnd      // ends a directive
@@ -111,8 +112,8 @@ const (
 )
 
 var spellings = [kindCount]string{
-	EOF: "the end of the file", Ident: "a name", Int: "a number", Float: "a number", Char: "a character",
-	String: "a string", LineEnd: "the end of the line", Define: "#define", Embed: "#embed", Section: "#section",
+	EOF: "the end of the file", Ident: "a name", Int: "a number", Float: "a number", Single: "a number",
+	Char: "a character", String: "a string", LineEnd: "the end of the line", Define: "#define", Embed: "#embed", Section: "#section",
 	Opcode: "#opcode", EnterFile: "#include", LeaveFile: "the end of the file",
 	Plus: "+", Minus: "-", Star: "*", Slash: "/", Percent: "%", Amp: "&", Pipe: "|", Caret: "^", Shl: "<<", Shr: ">>",
 	Eq: "==", Ne: "!=", Lt: "<", Le: "<=", Gt: ">", Ge: ">=", AndAnd: "&&", OrOr: "||", Not: "!", Tilde: "~",
