@@ -19,6 +19,9 @@ type index struct {
 	names   []byte
 }
 
+// maxSharing bounds the total of a BSD index's names, which may overlap, as a multiple of its size.
+const maxSharing = 64
+
 var errIndex = errors.New("the symbol index is damaged")
 
 // indexFormat returns the empty index for a member name that is reserved for one.
@@ -62,9 +65,14 @@ func parseIndex(name string, data []byte) (index, error) {
 		return x, errIndex
 	}
 	x.count, x.entries, x.names = int(n)/(2*x.word), rest[:n], rest[int(n)+x.word:]
+	room := maxSharing * len(data)
 	for i := range x.count {
-		if x.read(x.entries[2*i*x.word:]) >= uint64(len(x.names)) {
+		at := x.read(x.entries[2*i*x.word:])
+		if at >= uint64(len(x.names)) {
 			return x, errIndex
+		}
+		if room -= len(mem.CString(x.names[at:], 0)); room < 0 {
+			return x, errors.New("the names in the symbol index are out of proportion to its size")
 		}
 	}
 	return x, nil

@@ -20,7 +20,7 @@ type Loader struct {
 func (l *Loader) Load(archivePath string, m Member) (Member, error) {
 	path := MemberPath(archivePath, m.Name)
 	if m.Origin == 0 {
-		file, err := mem.Open(path)
+		file, err := mem.OpenRegular(path)
 		m.Data, m.Size = file.Data, uint64(len(file.Data))
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -44,7 +44,7 @@ func (l *Loader) open(path string) (*Archive, error) {
 	if a := l.nested[path]; a != nil {
 		return a, nil
 	}
-	file, err := mem.Open(path)
+	file, err := mem.OpenRegular(path)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package mem
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -25,8 +26,13 @@ var mappings atomic.Int32
 
 // Open returns the contents of the file at path. It uses bare system calls, which spares each file the
 // os package's attempt to register it with the poller.
-func Open(path string) (File, error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+func Open(path string) (File, error) { return open(path, 0) }
+
+// OpenRegular is Open for a path that comes from inside a file. It refuses devices and pipes, which may never end.
+func OpenRegular(path string) (File, error) { return open(path, unix.O_NONBLOCK) }
+
+func open(path string, flags int) (File, error) {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0)
 	if err != nil {
 		return File{}, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
@@ -34,6 +40,9 @@ func Open(path string) (File, error) {
 	if err = unix.Fstat(fd, &stat); err == nil && stat.Mode&unix.S_IFMT != unix.S_IFREG {
 		stream := os.NewFile(uintptr(fd), path)
 		defer stream.Close()
+		if flags&unix.O_NONBLOCK != 0 {
+			return File{}, &fs.PathError{Op: "open", Path: path, Err: errors.New("not a regular file")}
+		}
 		data, err := io.ReadAll(stream)
 		return File{Data: data}, err
 	}
