@@ -65,3 +65,13 @@ func Runner(arch target.Arch) string {
 
 // LoaderPrefix returns the value of QEMU_LD_PREFIX under which a dynamic executable finds its C library.
 func LoaderPrefix(arch target.Arch) string { return "/usr/" + arch.GNUTriple() }
+
+// Musl returns the folder that make sysroot has filled with musl for an architecture.
+func Musl(t testing.TB, arch target.Arch) string {
+	t.Helper()
+	dir := filepath.Join(Root(t), "sysroot", "linux-"+arch.String())
+	if _, err := os.Stat(filepath.Join(dir, "libc.a")); err != nil {
+		t.Fatalf("%v: run make sysroot TARGET=%s", err, arch)
+	}
+	return dir
+}
