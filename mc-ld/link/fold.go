@@ -217,7 +217,7 @@ func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64
 				offset, addend = offset+addend, 0
 			}
 			if data := f.inputs[to.sec].data; offset < uint64(len(data)) {
-				m := mergeSection{entsize: uint32(f.entsize(to.sec)), strings: f.secs[to.sec].Flags&elf.SHF_STRINGS != 0}
+				m := mergeClass{entsize: uint32(f.entsize(to.sec)), strings: f.secs[to.sec].Flags&elf.SHF_STRINGS != 0}
 				inside := offset % uint64(m.entsize)
 				piece := data[offset-inside:]
 				b, which, offset = append(b, piece[:m.sizeAt(piece)]...), 3<<32|uint64(f.secs[to.sec].Rule), inside|uint64(f.secs[to.sec].Align)<<32

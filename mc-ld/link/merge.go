@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"hash/maphash"
 	"math"
 	"math/bits"
 	"sync/atomic"
@@ -19,13 +18,19 @@ import (
 
 // mergeSection is a mergeable section that is in the output.
 type mergeSection struct {
+	data         []byte
 	sec          secID
 	first, count uint32 // its pieces
-	entsize      uint32
 	align        uint8
-	strings      bool
+	mergeClass
 	// starts finds the piece at an offset without a search, which relocations in debug sections do by the million.
 	starts []startBits
+}
+
+// mergeClass is what the sections of equal pieces have in common.
+type mergeClass struct {
+	strings      bool
+	entsize, out uint32
 }
 
 // startBits marks where pieces start in 32 bytes of a section, and counts the pieces before those bytes.
@@ -34,7 +39,7 @@ type startBits struct{ bits, before uint32 }
 // piece is a string or a constant.
 type piece struct {
 	offset uint32 // in its input
-	// While merging, home is the index of the piece's mergeSection and out is its hash, then its slot in the table.
+	// While merging, home is the index of the piece's mergeSection and out is its size.
 	// Afterwards they are the section that holds its bytes, and their offset there.
 	home, out uint32
 }
@@ -58,7 +63,7 @@ func (l *linker) shrinkSections() {
 }
 
 // sizeAt returns the size of the piece at the start of data.
-func (m *mergeSection) sizeAt(data []byte) int {
+func (m *mergeClass) sizeAt(data []byte) int {
 	size := int(m.entsize)
 	switch {
 	case m.strings && size == 1:
@@ -83,8 +88,10 @@ func (l *linker) mergePieces() {
 		return
 	}
 	l.pieces = mem.Large[piece](total)
-	table := mem.Large[atomic.Uint64](1 << bits.Len(uint(total+total/4)))
-	leaders := mem.Large[uint32](total)
+	table := pieceTable{
+		mergeState: &l.mergeState, seed: l.names.seed,
+		slots: mem.Large[atomic.Uint64](1 << bits.Len(uint(total+total/4))), earlier: mem.Large[uint32](total),
+	}
 	each := func(body func(n int, m *mergeSection)) {
 		l.eachSpan(len(l.merges), 1+len(l.merges)*4096/(total+1), func(_ *worker, from, to int) {
 			for n := from; n < to; n++ {
@@ -92,17 +99,13 @@ func (l *linker) mergePieces() {
 			}
 		})
 	}
-	each(func(n int, m *mergeSection) { l.enterPieces(table, uint32(n), m) })
+	each(table.enter)
 	each(func(_ int, m *mergeSection) {
-		size, data := uint64(0), l.inputs[m.sec].data
-		for i := m.first; i < m.first+m.count; i++ { // in a loop of its own, so that the misses overlap
-			leaders[i] = uint32(table[l.pieces[i].out].Load()) - 1
-		}
+		size := uint64(0)
 		for i := m.first; i < m.first+m.count; i++ {
-			if p := &l.pieces[i]; leaders[i] == i {
-				size = alignUp(size, 1<<m.alignAt(p.offset))
-				p.home, p.out = uint32(m.sec), uint32(size)
-				size += uint64(len(l.pieceBytes(m, i, data)))
+			if p := &l.pieces[i]; table.earlier[i] == 0 {
+				start := alignUp(size, 1<<m.alignAt(p.offset))
+				p.home, p.out, size = uint32(m.sec), uint32(start), start+uint64(p.out)
 			}
 		}
 		if l.secs[m.sec].Size = size; size == 0 {
@@ -111,7 +114,7 @@ func (l *linker) mergePieces() {
 	})
 	each(func(_ int, m *mergeSection) {
 		for i := m.first; i < m.first+m.count; i++ {
-			if leader := leaders[i]; leader != i {
+			if leader := table.leader(i); leader != i {
 				l.pieces[i].home, l.pieces[i].out = l.pieces[leader].home, l.pieces[leader].out
 			}
 		}
@@ -125,7 +128,7 @@ func (l *linker) listMerges() (total int) {
 		for _, id := range f.mergeable {
 			if sec := &l.secs[id]; sec.Out != 0 {
 				l.inputs[id].extra = uint32(len(l.merges))
-				l.merges = append(l.merges, mergeSection{sec: id, align: sec.Align, strings: sec.Flags&elf.SHF_STRINGS != 0})
+				l.merges = append(l.merges, mergeSection{sec: id, align: sec.Align, mergeClass: mergeClass{strings: sec.Flags&elf.SHF_STRINGS != 0, out: sec.Out}})
 				words += int(sec.Size)/32 + 1
 			}
 		}
@@ -134,6 +137,7 @@ func (l *linker) listMerges() (total int) {
 		for n := from; n < to; n++ {
 			m := &l.merges[n]
 			data := l.inputs[m.sec].data
+			m.data = data
 			if m.entsize = uint32(l.entsize(m.sec)); m.strings && m.entsize == 1 {
 				m.count, data = uint32(bytes.Count(data, []byte{0})), nil
 			}
@@ -161,55 +165,12 @@ func (l *linker) entsize(id secID) uint64 {
 	return l.files[in.file].elf.Sections[in.shndx].Entsize
 }
 
-func (l *linker) pieceBytes(m *mergeSection, i uint32, data []byte) []byte {
+func (l *linker) pieceBytes(m *mergeSection, i uint32) []byte {
+	data := m.data
 	if i+1 < m.first+m.count {
 		data = data[:l.pieces[i+1].offset]
 	}
 	return data[l.pieces[i].offset:]
-}
-
-// enterPieces splits a section, and enters its pieces in the table.
-// A slot holds hash<<32 | piece+1 for the lowest-numbered of equal pieces, whichever came first in time.
-func (l *linker) enterPieces(table []atomic.Uint64, n uint32, m *mergeSection) {
-	data, out, mask := l.inputs[m.sec].data, l.secs[m.sec].Out, uint64(len(table)-1)
-	pieces, offset := l.pieces[m.first:][:m.count], uint32(0)
-	for i := range pieces {
-		text := data[offset:][:m.sizeAt(data[offset:])]
-		hash := uint32(maphash.Bytes(l.names.seed, text)) + out*0x9e3779b1 + uint32(m.alignAt(offset))
-		pieces[i] = piece{offset, n, hash}
-		m.starts[offset/32].bits |= 1 << (offset % 32)
-		if offset += uint32(len(text)); i < 2*lookAhead {
-			mem.Prefetch(table[uint64(hash)&mask:][:1])
-		}
-	}
-	for i := range pieces {
-		if i+2*lookAhead < len(pieces) {
-			mem.Prefetch(table[uint64(pieces[i+2*lookAhead].out)&mask:][:1])
-		}
-		p, number := &pieces[i], m.first+uint32(i)
-		text, hash, align := l.pieceBytes(m, number, data), uint64(p.out), m.alignAt(p.offset)
-		entry := hash<<32 | uint64(number+1)
-		for at := hash & mask; ; {
-			slot := table[at].Load()
-			if slot != 0 && (slot>>32 != hash || !l.samePiece(&l.pieces[uint32(slot)-1], text, m, out, align)) {
-				at = (at + 1) & mask
-			} else if slot != 0 && slot < entry || table[at].CompareAndSwap(slot, entry) {
-				p.out = uint32(at)
-				break
-			}
-		}
-	}
-	before := m.first
-	for i := range m.starts {
-		m.starts[i].before = before
-		before += uint32(bits.OnesCount32(m.starts[i].bits))
-	}
-}
-
-func (l *linker) samePiece(p *piece, text []byte, of *mergeSection, out uint32, align uint8) bool {
-	m := &l.merges[p.home]
-	return m.entsize == of.entsize && m.strings == of.strings && m.alignAt(p.offset) == align &&
-		bytes.HasPrefix(l.inputs[m.sec].data[p.offset:], text) && l.secs[m.sec].Out == out
 }
 
 // pieceAt returns the piece that holds an offset, or the nearest if it lies outside the section.
@@ -274,14 +235,13 @@ func (l *linker) relocateStrings(p *patch) {
 }
 
 func (l *linker) writeMerged(id secID, out []byte) {
-	in := &l.inputs[id]
-	m := &l.merges[in.extra]
+	m := &l.merges[l.inputs[id].extra]
 	if m.align > 0 {
 		clear(out)
 	}
 	for i := m.first; i < m.first+m.count; i++ {
 		if p := &l.pieces[i]; secID(p.home) == id {
-			copy(out[p.out:], l.pieceBytes(m, i, in.data))
+			copy(out[p.out:], l.pieceBytes(m, i))
 		}
 	}
 }

@@ -153,6 +153,9 @@ func (s *scanner) scan(id secID, from, to int) {
 	ids, firstGlobal := f.ids, f.firstGlobal
 	writable := s.secs[id].Flags&elf.SHF_WRITE != 0
 	lookAtLocals := marks != nil || f.hasIfunc || writable
+	if room := s.w.scan.indexes; writable && cap(room)-len(room) < to-from {
+		s.w.scan.indexes = s.w.words.Make(max(to-from, 1024))[:0] // growing by append would copy the earlier runs
+	}
 	start := len(s.w.scan.indexes)
 	for i := from; i < len(rels); i++ {
 		index, typ := elf.R_SYM64(rels[i].Info), elf.R_TYPE64(rels[i].Info)
