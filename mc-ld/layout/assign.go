@@ -21,6 +21,7 @@ type pass struct {
 	faults  []error
 
 	assigning  *symbolState
+	recalls    bool // an expression has been more than a number, so it may need what a run finds out
 	fromDot    bool // the expression being evaluated has used the location counter
 	estimating bool // the linker cannot give the values of its symbols yet
 	inMemory   bool // it belongs to MEMORY
@@ -56,6 +57,10 @@ func (l *Layout) Assign() error {
 		if l.run(); measures && l.placeDataSegment() {
 			l.run()
 		}
+		if l.relocatable && !l.recalls && !l.followLinks() {
+			l.publish(nil) // one run is enough, and a partial link may have 100,000 sections
+			return nil
+		}
 		unsettled := l.takeStock()
 		plans := l.planSegments()
 		// Less room for headers can mean more segments, so in the end the room may only grow.
@@ -65,10 +70,7 @@ func (l *Layout) Assign() error {
 			l.headerCount = count
 		}
 		if reordered := l.followLinks(); unsettled == nil && !resized && !reordered && !measures {
-			l.flush()
-			l.publishSymbols()
-			l.publishData()
-			l.assignOffsets(plans)
+			l.publish(plans)
 			return nil
 		}
 		if round >= limit && unsettled != nil {
@@ -77,6 +79,14 @@ func (l *Layout) Assign() error {
 			return errUnsettled
 		}
 	}
+}
+
+// publish makes the results of the last run known to the linker.
+func (l *Layout) publish(plans []plan) {
+	l.flush()
+	l.publishSymbols()
+	l.publishData()
+	l.assignOffsets(plans)
 }
 
 // takeStock compares this round with the last. If they differ, it returns a function that says where.
@@ -346,8 +356,8 @@ func (l *Layout) flush() {
 
 // publishData lists the bytes that the scripts put into each section.
 func (l *Layout) publishData() {
-	for s := range l.inOrder {
-		if s.Data = s.Data[:0]; !s.kept || !s.traits.has(hasBytes) {
+	for _, s := range l.sections[1:] {
+		if s.Data = s.Data[:0]; !s.kept || s.desc == &plainSection || !s.traits.has(hasBytes) {
 			continue
 		}
 		fill := l.sectionFill(s)

@@ -24,11 +24,9 @@ func DefaultScript(cfg *config.Config, a *arch.Arch) string {
 		w.relro()
 		w.variables()
 	}
-	w.text("  .stab 0 : { *(.stab) }\n  .comment 0 : { *(.comment) }\n")
+	w.unloaded(usualUnloaded)
 	if cfg.Orphans != "" && cfg.Orphans != "place" {
-		for name := range strings.FieldsSeq(unloadedSections) {
-			w.text("  ", name, " 0 : { *(", name, ") }\n")
-		}
+		w.unloaded(rareUnloaded)
 	}
 	if cfg.Kind != config.Relocatable {
 		w.text("  /DISCARD/ : { *(.note.GNU-stack .gnu_debuglink .gnu.lto_*) }\n")
@@ -37,10 +35,14 @@ func DefaultScript(cfg *config.Config, a *arch.Arch) string {
 	return w.String()
 }
 
-// unloadedSections are named only when --orphan-handling would otherwise object to them.
-const unloadedSections = `.debug_aranges .debug_pubnames .debug_info .debug_abbrev .debug_line .debug_frame .debug_str
-	.debug_loc .debug_macinfo .debug_pubtypes .debug_ranges .debug_addr .debug_line_str .debug_loclists .debug_macro
-	.debug_names .debug_rnglists .debug_str_offsets .debug_types .stabstr .gnu.attributes .ARM.attributes`
+const (
+	// Nearly every object has these. As orphans they would cost a link of 10,000 objects 14 ms.
+	usualUnloaded = `.stab .comment .debug_aranges .debug_info .debug_abbrev .debug_line .debug_str .debug_addr
+		.debug_line_str .debug_loclists .debug_rnglists .debug_str_offsets`
+	// These are named only when --orphan-handling would otherwise object to them.
+	rareUnloaded = `.debug_pubnames .debug_frame .debug_loc .debug_macinfo .debug_pubtypes .debug_ranges .debug_macro
+		.debug_names .debug_types .stabstr .gnu.attributes .ARM.attributes`
+)
 
 type scriptWriter struct {
 	strings.Builder
@@ -58,6 +60,13 @@ func (w *scriptWriter) text(parts ...string) {
 func (w *scriptWriter) plain(names ...string) {
 	for _, name := range names {
 		w.text("  ", name, " : { *(", name, ") }\n")
+	}
+}
+
+// unloaded is plain for sections that have no address.
+func (w *scriptWriter) unloaded(names string) {
+	for name := range strings.FieldsSeq(names) {
+		w.text("  ", name, " 0 : { *(", name, ") }\n")
 	}
 }
 

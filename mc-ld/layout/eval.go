@@ -42,7 +42,7 @@ func alignUp(n, align uint64) uint64 {
 
 // evaluate returns the value of a whole expression at the current point of a pass.
 func (l *Layout) evaluate(e *script.Expr) value {
-	l.fromDot = false
+	l.fromDot, l.recalls = false, l.recalls || e.Op != script.Number
 	return l.eval(e)
 }
 

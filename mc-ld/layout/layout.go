@@ -54,9 +54,14 @@ type Layout struct {
 
 	steps    step       // the head of a circular list
 	sections []*section // by ID
-	byName   map[string]*section
+	byName   map[string]*namesakes
 	groups   []group
 	matcher
+	census census
+
+	// Room for new sections and names, which are many under -r.
+	spareSections []section
+	spareNames    []namesakes
 
 	symbols      []symbolState // beside Symbols
 	symbolByName map[string]int
@@ -140,7 +145,7 @@ type group struct {
 func New(opts Options) (*Layout, error) {
 	l := &Layout{
 		cfg: opts.Config, arch: opts.Arch, host: opts.Host, flat: opts.Flat, relocatable: opts.Config.Kind == config.Relocatable,
-		sections: make([]*section, 1, 64), byName: make(map[string]*section, 48), symbolByName: make(map[string]int, 24),
+		sections: make([]*section, 1, 64), byName: make(map[string]*namesakes, 56), symbolByName: make(map[string]int, 24),
 	}
 	l.steps.prev, l.steps.next = &l.steps, &l.steps
 	scripts := opts.Scripts
@@ -215,30 +220,59 @@ func (l *Layout) reserve(scripts []*script.Script) {
 	l.Symbols, l.symbols = make([]Symbol, 0, symbols), make([]symbolState, 0, symbols)
 }
 
+// take returns the first of the spare items, or a new one if there is none.
+func take[T any](spare *[]T) (item *T) {
+	if len(*spare) == 0 {
+		return new(T)
+	}
+	item, *spare = &(*spare)[0], (*spare)[1:]
+	return item
+}
+
 // newSection returns a section that is not yet among the steps.
 func (l *Layout) newSection(name string, desc *script.OutputSection) *section {
-	s := &section{Output: Output{ID: uint32(len(l.sections)), Name: name}, desc: desc, addr: desc.Addr, segments: desc.Segments}
-	s.step.section = s
+	s := take(&l.spareSections)
+	s.ID, s.Name, s.step.section = uint32(len(l.sections)), name, s
+	s.desc, s.addr, s.segments = desc, desc.Addr, desc.Segments
 	l.sections = append(l.sections, s)
 	return s
 }
 
-// register lets expressions and orphans find the section by its name.
-func (l *Layout) register(s *section) {
-	last := l.byName[s.Name]
-	if last == nil {
-		l.byName[s.Name] = s
-		return
+// namesakes is what expressions and orphans can find by one name.
+type namesakes struct {
+	first   *section
+	orphans *orphanSet
+}
+
+// namesakesOf returns the entry for a name, which may be new.
+func (l *Layout) namesakesOf(name string) *namesakes {
+	n := l.byName[name]
+	if n == nil {
+		n = take(&l.spareNames)
+		l.byName[name] = n
 	}
-	for last.namesake != nil {
-		last = last.namesake
+	return n
+}
+
+func (n *namesakes) add(s *section) {
+	last := &n.first
+	for *last != nil {
+		last = &(*last).namesake
 	}
-	last.namesake = s
+	*last = s
+}
+
+// firstNamed returns the first section of the name, or nil.
+func (l *Layout) firstNamed(name string) *section {
+	if n := l.byName[name]; n != nil {
+		return n.first
+	}
+	return nil
 }
 
 // find returns the first enabled section of the name, or nil.
 func (l *Layout) find(name string) *section {
-	s := l.byName[name]
+	s := l.firstNamed(name)
 	for s != nil && s.disabled && s.namesake != nil {
 		s = s.namesake
 	}
@@ -248,7 +282,7 @@ func (l *Layout) find(name string) *section {
 func (l *Layout) addSection(desc *script.OutputSection) (err error) {
 	s := l.newSection(desc.Name.Text, desc)
 	s.step.insertAfter(l.steps.prev)
-	l.register(s)
+	l.namesakesOf(s.Name).add(s)
 	s.disabled = s.Name == script.Discard
 	l.noteUses(&l.Uses, desc.Addr, desc.Load, desc.Align, desc.SubAlign, desc.Type)
 	if desc.Fill != nil {
@@ -296,12 +330,13 @@ func (l *Layout) applySectionStarts() {
 	for _, name := range slices.SortedFunc(maps.Keys(starts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(starts[a], starts[b]), cmp.Compare(a, b))
 	}) {
-		if l.byName[name] == nil {
+		named := l.namesakesOf(name)
+		if named.first == nil {
 			s := l.newSection(name, &plainSection)
 			s.step.insertAfter(l.steps.prev)
-			l.register(s)
+			named.add(s)
 		}
-		for s := l.byName[name]; s != nil; s = s.namesake {
+		for s := named.first; s != nil; s = s.namesake {
 			s.addr = &script.Expr{Op: script.Number, Number: starts[name]}
 			if s.desc.Constraint == script.Always {
 				break
@@ -356,6 +391,15 @@ func (l *Layout) previousSection(at *step) *step {
 // inOrder yields the sections in the order of their steps.
 func (l *Layout) inOrder(yield func(*section) bool) {
 	for s := l.steps.next; s != &l.steps; s = s.next {
+		if s.section != nil && !yield(s.section) {
+			return
+		}
+	}
+}
+
+// backwards is inOrder from the end.
+func (l *Layout) backwards(yield func(*section) bool) {
+	for s := l.steps.prev; s != &l.steps; s = s.prev {
 		if s.section != nil && !yield(s.section) {
 			return
 		}

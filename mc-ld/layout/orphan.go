@@ -4,8 +4,11 @@ import (
 	"debug/elf"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"mc/lib/mem"
 	"mc/mc-ld/script"
 )
 
@@ -13,70 +16,122 @@ import (
 // fitting one. Otherwise it gets a new one, just after the section that is most like it and in the same region and
 // segment, so that it never lands ahead of a vector table or a boot header.
 
+// orphan is an input section that has no rule yet.
+type orphan struct {
+	name string
+	id   SectionID
+}
+
 // orphanSet is the orphans that go to one output section. It is a group too.
 type orphanSet struct {
+	orphanKind
 	name  string
-	group int
-	alone bool        // it may not join another section
-	ids   []SectionID // only if they are to be reported
+	named *namesakes // nil if it may not join another section
+	next  *orphanSet // of the same name
+	group uint32
+}
+
+// orphanKind is what orphans must have in common, besides a name, to be a set.
+type orphanKind struct {
+	typ      elf.SectionType
+	flags    elf.SectionFlag
+	isCommon bool
+}
+
+// orphanage gathers the orphans into sets. A partial link of C++ has as many sets as sections,
+// so it allocates once, and looks each name up once.
+type orphanage struct {
+	*Layout
+	sets      []orphanSet // it never grows, so pointers into it hold
+	followers map[followerKey]*orphanSet
+	kindFlags elf.SectionFlag
+}
+
+// followerKey tells apart the sets with SHF_LINK_ORDER in a partial link, where an output section can follow only one other.
+type followerKey struct {
+	orphanKind
+	name   string
+	leader Rule
 }
 
 // gatherOrphans gives each orphan a new rule, which it shares with those of the same name and kind.
 func (l *Layout) gatherOrphans(shares []share) []orphanSet {
-	type key struct {
-		name   string
-		typ    elf.SectionType
-		flags  elf.SectionFlag
-		linked Rule
+	count := 0
+	for n := range shares {
+		count += len(shares[n].orphans)
 	}
-	var sets []orphanSet
-	indexes := map[key]int{}
-	keyFlags := elf.SHF_ALLOC | elf.SHF_TLS
+	o := orphanage{Layout: l, sets: withRoom([]orphanSet(nil), count), kindFlags: elf.SHF_ALLOC | elf.SHF_TLS}
 	if l.relocatable {
-		keyFlags |= elf.SHF_MASKOS | elf.SHF_MASKPROC | elf.SHF_LINK_ORDER
+		o.kindFlags |= elf.SHF_MASKOS | elf.SHF_MASKPROC | elf.SHF_LINK_ORDER
+		o.followers = map[followerKey]*orphanSet{}
+		byName := make(map[string]*namesakes, len(l.byName)+count/2)
+		maps.Copy(byName, l.byName)
+		l.byName, l.spareNames = byName, mem.Large[namesakes](count)
 	}
-	reported := l.cfg.Orphans == "warn" || l.cfg.Orphans == "error"
-	gather := func(share *share, id SectionID) {
-		in := &l.inputs[id]
-		k := key{name: l.host.SectionName(id), typ: in.Type, flags: in.Flags & keyFlags}
-		if k.typ == shtUnwind && in.Flags&elf.SHF_LINK_ORDER == 0 {
-			k.typ = elf.SHT_PROGBITS
-		}
-		if k.flags&elf.SHF_LINK_ORDER != 0 { // an output section can follow only one other
-			k.linked = l.inputs[l.host.LinkedTo(id)].Rule
-		}
-		alone := l.standsAlone(k.name, in.Flags)
-		index, ok := indexes[k]
-		if !ok || alone {
-			if index = len(sets); !alone {
-				indexes[k] = index
-			}
-			sets = append(sets, orphanSet{name: k.name, group: len(l.groups), alone: alone || k.linked != noRule})
-			l.rules = append(l.rules, rule{group: uint32(len(l.groups)), result: Rule(len(l.rules))})
-			l.groups = append(l.groups, group{rules: l.rules[len(l.rules)-1:]})
-			for n := range shares {
-				shares[n].groups = append(shares[n].groups, summary{})
-			}
-		}
-		set := &sets[index]
-		g := &l.groups[set.group]
-		g.add(in)
-		share.groups[set.group].count++
-		in.Rule = in.Rule&keptRule | g.rules[0].result
-		if reported {
-			set.ids = append(set.ids, id)
-		}
+	l.groups, l.rules = withRoom(l.groups, count), withRoom(l.rules, count)
+	for n := range shares {
+		shares[n].counts = withRoom(shares[n].counts, count)[:len(l.groups)+count]
 	}
 	for _, follows := range [...]elf.SectionFlag{0, elf.SHF_LINK_ORDER} {
-		for n := range shares {
-			for _, id := range shares[n].orphans {
-				if l.inputs[id].Flags&keyFlags&elf.SHF_LINK_ORDER == follows {
-					gather(&shares[n], id)
+		for _, share := range shares {
+			for _, orphan := range share.orphans {
+				if in := &l.inputs[orphan.id]; in.Flags&o.kindFlags&elf.SHF_LINK_ORDER == follows {
+					index := o.setFor(orphan, in).group
+					g := &l.groups[index]
+					g.add(in)
+					share.counts[index]++
+					in.Rule = in.Rule&keptRule | g.rules[0].result
 				}
 			}
 		}
 	}
-	return sets
+	return o.sets
+}
+
+// withRoom is slices.Grow, in huge pages and with zeros in the new room.
+func withRoom[T any](s []T, room int) []T {
+	if cap(s)-len(s) >= room {
+		return s
+	}
+	return append(mem.Large[T](len(s) + room)[:0], s...)
+}
+
+// setFor returns the set that an orphan belongs in, which may be new.
+func (o *orphanage) setFor(orphan orphan, in *Section) *orphanSet {
+	name, kind := orphan.name, orphanKind{typ: in.Type, flags: in.Flags & o.kindFlags}
+	if kind.typ == shtUnwind && in.Flags&elf.SHF_LINK_ORDER == 0 {
+		kind.typ = elf.SHT_PROGBITS
+	}
+	if name == "COMMON" {
+		name, kind.isCommon = ".bss", true
+	}
+	if o.standsAlone(orphan.name, in.Flags) {
+		return o.newSet(name, kind)
+	}
+	if kind.flags&elf.SHF_LINK_ORDER != 0 {
+		key := followerKey{kind, name, o.inputs[o.host.LinkedTo(orphan.id)].Rule}
+		if o.followers[key] == nil {
+			o.followers[key] = o.newSet(name, kind)
+		}
+		return o.followers[key]
+	}
+	named := o.namesakesOf(name)
+	for set := named.orphans; set != nil; set = set.next {
+		if set.orphanKind == kind {
+			return set
+		}
+	}
+	set := o.newSet(name, kind)
+	set.named, set.next, named.orphans = named, named.orphans, set
+	return set
+}
+
+func (o *orphanage) newSet(name string, kind orphanKind) *orphanSet {
+	index := uint32(len(o.groups))
+	o.rules = append(o.rules, rule{group: index, result: Rule(len(o.rules))})
+	o.groups = append(o.groups, group{rules: o.rules[len(o.rules)-1:]})
+	o.sets = append(o.sets, orphanSet{orphanKind: kind, name: name, group: index})
+	return &o.sets[len(o.sets)-1]
 }
 
 // shtUnwind is the type that some x86-64 assemblers give to .eh_frame. On ARM it is that of .ARM.exidx.
@@ -133,36 +188,46 @@ func isDebug(name string) bool {
 	return strings.HasPrefix(name, ".debug") || strings.HasPrefix(name, ".zdebug") || strings.HasPrefix(name, ".stab") || name == ".line"
 }
 
-func (l *Layout) placeOrphans(sets []orphanSet) error {
+func (l *Layout) placeOrphans(sets []orphanSet) {
 	var lastOfKind [len(homes)]*section
-	var errs []error
-	for _, set := range sets {
-		g := &l.groups[set.group]
-		isCommon := set.name == "COMMON"
-		if isCommon {
-			set.name = ".bss"
-		}
-		s := l.namesakeFor(set, isCommon)
+	l.sections, l.spareSections = withRoom(l.sections, len(sets)), mem.Large[section](len(sets))
+	bodies := mem.Large[statement](len(sets))
+	for i := range sets {
+		set := &sets[i]
+		s := l.namesakeFor(set)
 		isNew := s == nil
 		if isNew {
 			s = l.newSection(set.name, &plainSection)
+			s.body = bodies[i : i : i+1]
 		}
-		g.section = s
-		s.body = append(s.body, statement{Statement: (*script.InputSections)(nil), index: set.group})
+		l.groups[set.group].section = s
+		s.body = append(s.body, statement{Statement: (*script.InputSections)(nil), index: int(set.group)})
 		l.describeSection(s)
 		if isNew {
 			l.placeNew(s, &lastOfKind[kindOf(s)])
-			if !set.alone {
-				l.register(s)
+			if set.named != nil {
+				set.named.add(s)
 			}
 		}
-		for _, id := range set.ids {
-			switch path, _ := l.host.SectionFile(id); {
-			case isCommon || path == "" && !s.traits.has(allocated): // a script written for GNU ld has no reason to mention these
+		l.census.add(s)
+	}
+}
+
+// reportOrphans implements --orphan-handling=warn and error.
+func (l *Layout) reportOrphans(shares []share) error {
+	if l.cfg.Orphans != "warn" && l.cfg.Orphans != "error" {
+		return nil
+	}
+	var errs []error
+	for _, share := range shares {
+		for _, orphan := range share.orphans {
+			s := l.groups[l.rules[l.inputs[orphan.id].Rule&^keptRule].group].section
+			switch path, _ := l.host.SectionFile(orphan.id); {
+			case orphan.name == "COMMON" || path == "" && !s.traits.has(allocated): // a script for GNU ld has no reason to mention these
 			case l.cfg.Orphans == "error":
-				errs = append(errs, fmt.Errorf("%s: unplaced orphan section", l.describe(id)))
+				errs = append(errs, fmt.Errorf("%s: unplaced orphan section", l.describe(orphan.id)))
 			default:
-				l.host.Warn(fmt.Errorf("%s: orphan section is placed in %s", l.describe(id), s.Name))
+				l.host.Warn(fmt.Errorf("%s: orphan section is placed in %s", l.describe(orphan.id), s.Name))
 			}
 		}
 	}
@@ -170,15 +235,18 @@ func (l *Layout) placeOrphans(sets []orphanSet) error {
 }
 
 // namesakeFor returns the section of the orphans' name that they can join, or nil.
-func (l *Layout) namesakeFor(set orphanSet, anyKind bool) (unused *section) {
+func (l *Layout) namesakeFor(set *orphanSet) (unused *section) {
+	if set.named == nil {
+		return nil
+	}
 	g := &l.groups[set.group]
-	for s := l.byName[set.name]; s != nil && !set.alone; s = s.namesake {
+	for s := set.named.first; s != nil; s = s.namesake {
 		const same = loaded | threadLocal
 		switch {
 		case s.disabled:
 		case !s.used:
 			unused = s
-		case anyKind || s.traits == 0:
+		case set.isCommon || s.traits == 0:
 			return s
 		case (s.traits^g.traits())&same == 0 && !(l.relocatable && s.desc == &plainSection):
 			return s
@@ -198,7 +266,7 @@ func (l *Layout) placeNew(s *section, last **section) {
 	case *last != nil:
 		model, at = *last, &(*last).step
 	default:
-		if model = l.byName[homes[k]]; model == nil || model.disabled {
+		if model = l.firstNamed(homes[k]); model == nil || model.disabled {
 			model = l.mostLike(s)
 		}
 		if model != nil {
@@ -243,15 +311,35 @@ func (l *Layout) neighbourNote(s *section) (note *section, before bool) {
 	return note, before
 }
 
+// census lists the sorts of section that the layout has, so that a search for another sort need not pass every section.
+type census []sortOfSection
+
+type sortOfSection struct {
+	typ    elf.SectionType
+	traits traits
+}
+
+func (c *census) add(s *section) {
+	if sort := (sortOfSection{s.Type, s.traits}); !slices.Contains(*c, sort) {
+		*c = append(*c, sort)
+	}
+}
+
 // mostLike returns the last section that shares the most with an orphan's, or nil.
 func (l *Layout) mostLike(s *section) *section {
-	last := func(mask, want traits, sameType bool) (found *section) {
-		for other := range l.inOrder {
-			if other.used && (other.traits^want)&mask == 0 && (!sameType || other.Type == s.Type) && kindOf(other) != debugKind {
-				found = other
+	last := func(mask, want traits, sameType bool) *section {
+		fits := func(other sortOfSection) bool {
+			return (other.traits^want)&mask == 0 && (!sameType || other.typ == s.Type)
+		}
+		if !slices.ContainsFunc(l.census, fits) {
+			return nil
+		}
+		for other := range l.backwards {
+			if other.used && fits(sortOfSection{other.Type, other.traits}) && kindOf(other) != debugKind {
+				return other
 			}
 		}
-		return found
+		return nil
 	}
 	t := s.traits
 	const exact = loaded | readOnly | code | threadLocal

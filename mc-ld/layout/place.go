@@ -2,6 +2,7 @@ package layout
 
 import (
 	"debug/elf"
+	"slices"
 	"strings"
 
 	"mc/lib/par"
@@ -83,12 +84,14 @@ func (s *summary) traits() traits {
 // share is a run of the input sections that one goroutine looks after.
 type share struct {
 	first, end int
-	groups     []summary
-	orphans    []SectionID
+	counts     []uint32 // of its sections in each group
+	orphans    []orphan
 }
 
-// minShare is the number of sections that repays waking a core.
-const minShare = 16384
+const (
+	minShare    = 16384 // the number of sections that repays waking a core
+	manyOrphans = 1024  // a share with this many probably has little else
+)
 
 // Place gathers the live sections, which are in link order from index 1, into output sections.
 // Layout keeps the slice.
@@ -102,9 +105,10 @@ func (l *Layout) Place(sections []Section) error {
 	}
 	for s := range l.inOrder {
 		l.describeSection(s)
+		l.census.add(s)
 	}
-	orphans := l.gatherOrphans(shares)
-	err := l.placeOrphans(orphans)
+	l.placeOrphans(l.gatherOrphans(shares))
+	err := l.reportOrphans(shares)
 	l.inheritLoadRegions()
 	for l.arrange(shares); l.cfg.NonContiguousMemory && l.spill(); l.arrange(shares) {
 		shares = l.count()
@@ -126,26 +130,34 @@ func (l *Layout) arrange(shares []share) {
 // count sums up the sections of each group, and lists the orphans.
 func (l *Layout) count() []share {
 	shares := make([]share, max(1, min(par.Workers(), len(l.inputs)/minShare)))
+	summaries := make([][]summary, len(shares))
 	par.For(len(shares), func(n int) {
 		s := share{first: max(1, len(l.inputs)*n/len(shares)), end: len(l.inputs) * (n + 1) / len(shares)}
-		s.groups = make([]summary, len(l.groups))
+		groups := make([]summary, len(l.groups))
 		for id := s.first; id < s.end; id++ {
 			in := &l.inputs[id]
 			if !in.Live {
 				continue
 			}
 			if r := in.Rule &^ keptRule; r == noRule {
-				s.orphans = append(s.orphans, SectionID(id))
+				if len(s.orphans) == manyOrphans {
+					s.orphans = withRoom(s.orphans, s.end-id)
+				}
+				s.orphans = append(s.orphans, orphan{l.host.SectionName(SectionID(id)), SectionID(id)})
 			} else if rule := &l.rules[r]; !rule.discard {
-				s.groups[rule.group].add(in)
+				groups[rule.group].add(in)
 			}
 		}
-		shares[n] = s
+		s.counts = make([]uint32, len(groups))
+		for i := range groups {
+			s.counts[i] = uint32(groups[i].count)
+		}
+		shares[n], summaries[n] = s, groups
 	})
 	for i := range l.groups {
 		l.groups[i].summary = summary{}
-		for _, s := range shares {
-			l.groups[i].merge(&s.groups[i])
+		for _, groups := range summaries {
+			l.groups[i].merge(&groups[i])
 		}
 	}
 	return shares
@@ -297,33 +309,29 @@ func (l *Layout) distribute(shares []share) {
 		total += l.groups[i].count
 	}
 	members := make([]SectionID, total)
-	type cursor struct{ next, out uint32 }
-	cursors := make([]cursor, len(shares)*len(l.groups))
-	next := 0
+	outs := make([]uint32, len(l.groups))
+	next := uint32(0)
 	for _, s := range l.sections[1:] {
 		first := next
 		for g := range l.groupsOf(s) {
-			g.members = members[next : next+g.count]
-			index := int(g.rules[0].group)
-			for n, share := range shares {
-				cursors[n*len(l.groups)+index] = cursor{uint32(next), s.ID}
-				next += share.groups[index].count
+			index := g.rules[0].group
+			g.members, outs[index] = members[next:][:g.count], s.ID
+			for _, share := range shares { // each count becomes the place of the share's next member
+				share.counts[index], next = next, next+share.counts[index]
 			}
 		}
 		s.Members = members[first:next:next]
 	}
 	par.For(len(shares), func(n int) {
-		// A copy, so that no two cores write one cache line.
-		cursors := append([]cursor(nil), cursors[n*len(l.groups):(n+1)*len(l.groups)]...)
+		places := shares[n].counts
 		for id := shares[n].first; id < shares[n].end; id++ {
 			in := &l.inputs[id]
 			if !in.Live {
 				continue
 			}
 			if rule := &l.rules[in.Rule&^keptRule]; !rule.discard {
-				c := &cursors[rule.group]
-				members[c.next], in.Out = SectionID(id), c.out
-				c.next++
+				members[places[rule.group]], in.Out = SectionID(id), outs[rule.group]
+				places[rule.group]++
 			}
 		}
 	})
@@ -333,8 +341,9 @@ func (l *Layout) distribute(shares []share) {
 func (l *Layout) chooseOutputs() {
 	l.ByID = make([]*Output, len(l.sections))
 	l.Outputs = make([]*Output, 0, len(l.sections))
+	order := slices.AppendSeq(make([]*section, 0, len(l.sections)), l.inOrder)
 	var last, firstTLS *section
-	for s := range l.inOrder {
+	for _, s := range order {
 		l.ByID[s.ID] = &s.Output
 		s.kept, s.counts = l.isNeeded(s)
 		if s.near = last; !s.kept {
@@ -350,11 +359,7 @@ func (l *Layout) chooseOutputs() {
 		}
 	}
 	var next *section
-	for at := l.steps.prev; at != &l.steps; at = at.prev {
-		s := at.section
-		if s == nil {
-			continue
-		}
+	for _, s := range slices.Backward(order) {
 		if s.kept && s.traits.has(allocated) {
 			next = s
 		}

@@ -64,6 +64,9 @@ func (l *Layout) namedRegion(name script.Name) (*region, error) {
 
 // inheritLoadRegions lets a section that says nothing of its address load where the one before it in its region does.
 func (l *Layout) inheritLoadRegions() {
+	if l.regions == nil {
+		return
+	}
 	var prev *section
 	for s := range l.inOrder {
 		if prev != nil && s.loadRegion == nil && s.desc.Load == nil && s.addr == nil && s.region == prev.region {

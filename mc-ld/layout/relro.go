@@ -59,7 +59,7 @@ func (l *Layout) lazySlots() uint64 {
 
 // wantsRelro reports whether the script marks out a RELRO part that has something in it.
 func (l *Layout) wantsRelro() bool {
-	if l.cfg.NoRelro {
+	if l.cfg.NoRelro || l.relocatable {
 		return false
 	}
 	inside, filled := false, false

@@ -141,6 +141,9 @@ func (l *Layout) assign(a *script.Assignment, index int) uint64 {
 // publishSymbols sets the Value of each symbol. One that was set from "." between two sections belongs to the
 // earlier, unless "." has been moved since: it then marks the start of the later.
 func (l *Layout) publishSymbols() {
+	if len(l.Symbols) == 0 {
+		return
+	}
 	var before *section
 	var waiting []int // for the next section
 	moved, ended := false, false
