@@ -111,18 +111,18 @@ func (l *linker) nearest(key thunkKey, addr uint64) *thunk {
 	return nil
 }
 
-// mayNeedThunks is false for nearly every AArch64 link, which then never looks at its branches twice.
-func (l *linker) mayNeedThunks() bool {
+// destinations returns bounds on where branches go, if only distance can call for a thunk. Otherwise it is everywhere.
+func (l *linker) destinations() (low, high uint64) {
 	if l.arch.Interworks || l.layout.Scripted || l.absoluteBranch {
-		return true
+		return 0, 1 << 62
 	}
-	low, high := ^uint64(0), uint64(0)
+	low = ^uint64(0)
 	for _, out := range l.layout.Outputs {
 		if isCode(out.Flags) {
 			low, high = min(low, out.Addr), max(high, out.Addr+out.Size)
 		}
 	}
-	return low < high && !withinJump(low, high)
+	return min(low, high), high
 }
 
 func isCode(flags elf.SectionFlag) bool {
@@ -155,8 +155,13 @@ func (l *linker) isStale(s *survey) bool {
 
 // addThunks gives a thunk to each branch that lacks one. Looking is parallel; adding is in address order.
 func (l *linker) addThunks() {
-	if !l.mayNeedThunks() {
-		return
+	low, high := l.destinations()
+	if withinJump(low, high) {
+		return // as in nearly every AArch64 link, which then never looks at its branches twice
+	}
+	// Code in the middle reaches both ends. That is 70% of a 150 MB program.
+	reachesAll := func(id secID) bool {
+		return withinJump(low, l.addr(id)+l.secs[id].Size+margin) && withinJump(l.addr(id), high+margin)
 	}
 	s := &l.survey
 	fresh := l.isStale(s)
@@ -172,7 +177,7 @@ func (l *linker) addThunks() {
 	stranded := make([][]branch, len(s.watched)/span+1)
 	l.eachSpan(len(s.watched), span, func(_ *worker, from, to int) {
 		for i := from; i < to; i++ {
-			if safe := l.findStranded(&stranded[from/span], s.watched[i]); safe && fresh {
+			if id := s.watched[i]; (reachesAll(id) || l.findStranded(&stranded[from/span], id)) && fresh {
 				s.watched[i] = 0
 			}
 		}
