@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mc/lib/melf"
 	"mc/mc-readelf/listing"
 	"mc/mc-readelf/names"
 	"mc/mc-readelf/object"
@@ -66,7 +67,7 @@ func (p *Printer) header(key string) {
 	f := p.file
 	h := &f.Header
 	kind, _ := names.FileType(f.Type(), false)
-	order := "little"
+	order, version := "little", h.Ident[elf.EI_ABIVERSION]
 	if f.Big {
 		order = "big"
 	}
@@ -75,6 +76,7 @@ func (p *Printer) header(key string) {
 		ByteOrder      string   `json:"byte_order"`
 		ABI            string   `json:"os_abi"`
 		ABIVersion     uint8    `json:"abi_version"`
+		ABIVersionName string   `json:"abi_version_name,omitempty"`
 		Type           string   `json:"type"`
 		PIE            bool     `json:"pie"`
 		Machine        string   `json:"machine"`
@@ -87,7 +89,7 @@ func (p *Printer) header(key string) {
 		SectionsOffset uint64   `json:"sections_offset"`
 		SectionCount   int      `json:"section_count"`
 	}{
-		8 * f.WordSize(), order, f.ABI(), h.Ident[elf.EI_ABIVERSION], kind, f.IsPIE(), names.Machine(f.Machine), h.Machine,
+		8 * f.WordSize(), order, f.ABI(), version, f.ABIVersion(version), kind, f.IsPIE(), names.Machine(f.Machine), h.Machine,
 		hex(h.Entry), hex(h.Flags), some(f.MachineFlags(h.Flags)), h.Phoff, len(f.Segments), h.Shoff, len(f.Sections),
 	})
 }
@@ -145,12 +147,17 @@ func (p *Printer) segments(key string) {
 		Align       uint64   `json:"align"`
 		Sections    []uint32 `json:"sections"`
 		Interpreter string   `json:"interpreter,omitempty"`
+		HeapLimit   *uint64  `json:"heap_limit,omitempty"`
 	}
 	f := p.file
 	list(p, key, slices.Values(f.Segments), func(s elf.Prog64) record {
 		flags := slices.DeleteFunc([]byte(names.SegmentFlags(s.Flags)), func(c byte) bool { return c == ' ' })
-		return record{f.SegmentType(elf.ProgType(s.Type)), string(flags), s.Off, hex(s.Vaddr), hex(s.Paddr), s.Filesz, s.Memsz,
-			s.Align, some(f.SectionsIn(&s)), f.Interpreter(&s)}
+		r := record{f.SegmentType(elf.ProgType(s.Type)), string(flags), s.Off, hex(s.Vaddr), hex(s.Paddr), s.Filesz, s.Memsz,
+			s.Align, some(f.SectionsIn(&s)), f.Interpreter(&s), nil}
+		if f.OSABI == melf.OSABI && elf.ProgType(s.Type) == melf.ProgHeap {
+			r.HeapLimit = &s.Paddr
+		}
+		return r
 	})
 }
 
@@ -328,7 +335,8 @@ func (p *Printer) disassembly(key string) {
 			r.Target = newPlace(in.Reference)
 		}
 		for _, entry := range in.Relocations {
-			r.Relocations = append(r.Relocations, relocation{Offset: hex(entry.Offset), Type: entry.Type, Symbol: entry.Symbol, Addend: &entry.Addend})
+			r.Relocations = append(r.Relocations,
+				relocation{Offset: hex(entry.Offset), Type: entry.Type, Symbol: p.file.Display(entry.Symbol), Addend: &entry.Addend})
 		}
 		return r
 	}

@@ -16,9 +16,10 @@ type index struct {
 	file    *object.File
 	labels  [][]label // for each section, by address, one to an address
 	marks   [][]mark  // likewise
-	loaded  []uint32  // the sections that have addresses, in their order
-	dynamic []*object.Relocations
-	slots   map[uint64]string // the symbol whose address the loader stores at an address
+	loaded  object.Loaded
+	got     uint64                  // the address in DT_PLTGOT
+	dynamic map[uint32][]Relocation // those that the loader applies to each section of code
+	slots   map[uint64]string       // the symbol whose address the loader stores at an address
 }
 
 type label struct {
@@ -39,7 +40,22 @@ type mark struct {
 var markSets = map[string]disasm.Set{"$a": disasm.A32, "$t": disasm.T32, "$x": disasm.A64, "$d": disasm.Data}
 
 func newIndex(f *object.File, wanted string) *index {
-	x := &index{file: f, labels: make([][]label, len(f.Sections)), marks: make([][]mark, len(f.Sections)), slots: map[uint64]string{}}
+	x := &index{
+		file: f, labels: make([][]label, len(f.Sections)), marks: make([][]mark, len(f.Sections)), loaded: f.Loaded(),
+		got: f.Dynamic().Value(elf.DT_PLTGOT), dynamic: map[uint32][]Relocation{}, slots: map[uint64]string{},
+	}
+	x.addSymbols()
+	x.addDynamicRelocations()
+	for i := range uint32(len(f.Sections)) {
+		if s := &f.Sections[i]; isCode(s) || object.TakesAddresses(s) {
+			x.order(i, wanted)
+		}
+	}
+	return x
+}
+
+func (x *index) addSymbols() {
+	f := x.file
 	usual := sets[f.Machine]
 	table := f.BestSymbols()
 	for i := range table.List {
@@ -64,22 +80,20 @@ func newIndex(f *object.File, wanted string) *index {
 		}
 		x.labels[section] = append(x.labels[section], l)
 	}
-	x.dynamic = slices.Collect(f.Relocations(true))
-	for _, t := range x.dynamic {
+}
+
+func (x *index) addDynamicRelocations() {
+	f := x.file
+	for t := range f.Relocations(true) {
 		for _, r := range t.List {
 			if i, ok := t.Symbol(&r); ok {
 				x.slots[r.Off] = t.Symbols.Name(i)
 			}
+			if section := x.loaded.At(r.Off); section != 0 && isCode(&f.Sections[section]) {
+				x.dynamic[section] = append(x.dynamic[section], newRelocation(f, t, &r))
+			}
 		}
 	}
-	for i := range uint32(len(f.Sections)) {
-		if s := &f.Sections[i]; isCode(s) || s.Flags&uint64(elf.SHF_ALLOC|elf.SHF_TLS) == uint64(elf.SHF_ALLOC) && s.Size != 0 {
-			x.loaded = append(x.loaded, i)
-			x.order(i, wanted)
-		}
-	}
-	slices.SortFunc(x.loaded, func(a, b uint32) int { return cmp.Compare(f.Sections[a].Addr, f.Sections[b].Addr) })
-	return x
 }
 
 // order completes and sorts a section's labels and marks.
@@ -114,7 +128,7 @@ func (x *index) stubs(section uint32) []label {
 	f := x.file
 	var labels []label
 	set := sets[f.Machine]
-	for start, slot := range disasm.Stubs(set, f.Contents(section), f.Sections[section].Addr, f.Dynamic().Value(elf.DT_PLTGOT)) {
+	for start, slot := range disasm.Stubs(set, f.Contents(section), f.Sections[section].Addr, x.got) {
 		if name := x.slots[slot]; name != "" {
 			labels = append(labels, label{address: start, name: f.Display(name) + "@plt", rank: 1, set: set})
 		}
@@ -127,18 +141,15 @@ func (x *index) place(section uint32, address uint64) object.Place {
 	f := x.file
 	at := object.Place{Address: address}
 	if s := &f.Sections[section]; address-s.Addr >= s.Size {
-		n := sort.Search(len(x.loaded), func(i int) bool { return f.Sections[x.loaded[i]].Addr > address })
-		if n == 0 || f.Type() == elf.ET_REL {
+		if section = x.loaded.At(address); section == 0 || f.Type() == elf.ET_REL {
 			return at
 		}
-		section = x.loaded[n-1]
 	}
-	if s, labels := &f.Sections[section], x.labels[section]; address-s.Addr < s.Size {
-		l := labels[max(sort.Search(len(labels), func(i int) bool { return labels[i].address > address })-1, 0)]
-		at.Symbol, at.Offset = f.Display(l.name), address-l.address
-		if name := x.slots[address]; name != "" && strings.HasPrefix(f.SectionName(section), ".got") {
-			at.Symbol, at.Offset = f.Display(name)+"@got", 0
-		}
+	labels := x.labels[section]
+	l := labels[max(sort.Search(len(labels), func(i int) bool { return labels[i].address > address })-1, 0)]
+	at.Symbol, at.Offset = f.Display(l.name), address-l.address
+	if name := x.slots[address]; name != "" && strings.HasPrefix(f.SectionName(section), ".got") {
+		at.Symbol, at.Offset = f.Display(name)+"@got", 0
 	}
 	return at
 }

@@ -46,8 +46,8 @@ type Instruction struct {
 type Relocation struct {
 	Offset uint64
 	Type   string
-	Symbol string
-	Addend int64 // 0 if it is kept in the code
+	Symbol string // as it is stored, since demangled names can be far larger
+	Addend int64  // 0 if it is kept in the code
 }
 
 // Supports reports whether there is a decoder for a file's code.
@@ -113,23 +113,25 @@ func (s *Section) cut(only string) {
 	}
 }
 
+func newRelocation(f *object.File, table *object.Relocations, r *elf.Rela64) Relocation {
+	entry := Relocation{Offset: r.Off, Type: cmp.Or(names.Relocation(f.Machine, table.Type(r)), "unrecognized"), Addend: r.Addend}
+	if i, ok := table.Symbol(r); ok {
+		entry.Symbol = table.Symbols.Name(i)
+	}
+	return entry
+}
+
 func (s *Section) readRelocations() {
 	f := s.index.file
-	add := func(table *object.Relocations, r *elf.Rela64) {
-		entry := Relocation{Offset: r.Off, Type: cmp.Or(names.Relocation(f.Machine, table.Type(r)), "unrecognized"), Addend: r.Addend}
-		if i, ok := table.Symbol(r); ok {
-			entry.Symbol = f.Display(table.Symbols.Name(i))
-		}
-		s.relocations = append(s.relocations, entry)
-	}
 	header := &f.Sections[s.Index]
-	for _, table := range slices.Concat(f.RelocationsFor(s.Index), s.index.dynamic) {
+	for _, table := range f.RelocationsFor(s.Index) {
 		for i := range table.List {
-			if table.List[i].Off-header.Addr < header.Size {
-				add(table, &table.List[i])
+			if r := &table.List[i]; r.Off-header.Addr < header.Size {
+				s.relocations = append(s.relocations, newRelocation(f, table, r))
 			}
 		}
 	}
+	s.relocations = append(s.relocations, s.index.dynamic[s.Index]...)
 	slices.SortStableFunc(s.relocations, func(a, b Relocation) int { return cmp.Compare(a.Offset, b.Offset) })
 }
 

@@ -63,7 +63,7 @@ func (f *File) Compression(index uint32) (Compression, bool) {
 
 // A section may unpack to this many times its size, which is past what zlib can reach, or to anySize.
 const (
-	MaxRatio = 2048
+	maxRatio = 2048
 	anySize  = 64 << 20
 )
 
@@ -92,7 +92,7 @@ func (f *File) Dump(index uint32, decompress bool) []byte {
 }
 
 func (c Compression) unpack() ([]byte, error) {
-	limit := max(anySize, MaxRatio*uint64(len(c.packed)))
+	limit := max(anySize, maxRatio*uint64(len(c.packed)))
 	if c.Size > limit {
 		return nil, fmt.Errorf("%d bytes is out of proportion to its size", c.Size)
 	}

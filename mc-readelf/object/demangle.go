@@ -6,15 +6,15 @@ import (
 	"github.com/ianlancetaylor/demangle"
 )
 
-// MaxMangled is the length of the longest name that is demangled.
-const MaxMangled = 1 << 16
+// maxMangled is the length of the longest name that is demangled.
+const maxMangled = 1 << 16
 
 // maxDemangledLog cuts the result at 2 to this power, since substitutions let a short name stand for an enormous one.
 const maxDemangledLog = 18
 
 // Display returns a name as the user asked to see it.
 func (f *File) Display(name string) string {
-	if !f.Demangle || len(name) > MaxMangled || !strings.HasPrefix(name, "_") {
+	if !f.Demangle || len(name) > maxMangled || !strings.HasPrefix(name, "_") {
 		return name
 	}
 	if strings.HasPrefix(name, "_Z") {

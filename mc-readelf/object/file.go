@@ -13,8 +13,8 @@ import (
 	"mc/mc-readelf/names"
 )
 
-// MaxWarnings is how many different faults are reported for one file.
-const MaxWarnings = 20
+// maxWarnings is how many different faults are reported for one file.
+const maxWarnings = 20
 
 // Corrupt stands for a name that cannot be read.
 const Corrupt = "<corrupt>"
@@ -31,7 +31,9 @@ type File struct {
 	warnings []string
 
 	dynamic   *Dynamic
-	symbols   *Symbols // the table that was asked for last
+	symbols   map[uint32]*Symbols
+	extended  map[uint32]uint32 // the SHT_SYMTAB_SHNDX section for each symbol table
+	tangled   map[uint32]bool   // the sections that are not read; see maxOverlap
 	versions  *versionIndex
 	relocated map[uint32][]uint32 // the relocation sections for each section
 }
@@ -53,20 +55,40 @@ func Open(data []byte) (*File, error) {
 	}
 	f.Segments, err = f.File.Segments()
 	f.check(err)
-	for i := range f.Sections {
+	f.surveySections()
+	return f, nil
+}
+
+// maxOverlap is how many times over sections, or note segments, may cover the file. Thousands of headers for the
+// same bytes would otherwise take time and memory as the square of its size.
+const maxOverlap = 8
+
+// surveySections warns of sections that do not fit in the file, whichever views follow.
+func (f *File) surveySections() {
+	f.symbols, f.extended, f.tangled = map[uint32]*Symbols{}, map[uint32]uint32{}, map[uint32]bool{}
+	room := maxOverlap * len(f.Data)
+	for i := range uint32(len(f.Sections)) {
 		s := &f.Sections[i]
-		if _, ok := f.Range(s.Off, s.Size); !ok && HasContents(s) {
-			f.Contents(uint32(i))
+		if !HasContents(s) {
+			continue
+		}
+		if size := len(f.Contents(i)); size <= room {
+			room -= size
+		} else {
+			f.Warnf("sections cover the file more than %d times, so some are not read", maxOverlap)
+			f.tangled[i] = true
+		}
+		if s.Type == uint32(elf.SHT_SYMTAB_SHNDX) && f.extended[s.Link] == 0 {
+			f.extended[s.Link] = i
 		}
 	}
-	return f, nil
 }
 
 // Warnf records a fault. Several goroutines may call it.
 func (f *File) Warnf(format string, args ...any) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if len(f.warnings) > MaxWarnings {
+	if len(f.warnings) > maxWarnings {
 		return
 	}
 	warning := fmt.Sprintf(format, args...)
@@ -75,7 +97,7 @@ func (f *File) Warnf(format string, args ...any) {
 			return
 		}
 	}
-	if len(f.warnings) == MaxWarnings {
+	if len(f.warnings) == maxWarnings {
 		warning = "there are more faults"
 	}
 	f.warnings = append(f.warnings, warning)
@@ -110,6 +132,8 @@ func HasContents(s *elf.Section64) bool {
 func (f *File) Contents(index uint32) []byte {
 	data, err := f.File.Contents(index)
 	switch {
+	case f.tangled[index]:
+		return nil
 	case err == nil:
 		return data
 	case int(index) >= len(f.Sections):

@@ -25,16 +25,22 @@ func (f *File) NoteAreas() []NoteArea {
 	sections := f.SectionsOf(elf.SHT_NOTE)
 	if len(sections) > 0 && f.Type() != elf.ET_CORE {
 		for _, index := range sections {
-			if s := &f.Sections[index]; s.Size != 0 {
+			if s := &f.Sections[index]; s.Size != 0 && !f.tangled[index] {
 				areas = append(areas, NoteArea{index, s.Off, s.Size, s.Addralign})
 			}
 		}
 		return areas
 	}
+	room := maxOverlap * len(f.Data)
 	for _, p := range f.Segments {
-		if p.Type == uint32(elf.PT_NOTE) && p.Filesz != 0 {
-			areas = append(areas, NoteArea{0, p.Off, p.Filesz, p.Align})
+		if p.Type != uint32(elf.PT_NOTE) || p.Filesz == 0 {
+			continue
 		}
+		if room -= len(f.part("a note", p.Off, p.Filesz)); room < 0 {
+			f.Warnf("notes cover the file more than %d times, so some are not read", maxOverlap)
+			break
+		}
+		areas = append(areas, NoteArea{0, p.Off, p.Filesz, p.Align})
 	}
 	return areas
 }

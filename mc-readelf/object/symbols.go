@@ -26,8 +26,8 @@ func (f *File) symbolSize() uint64 {
 
 // Symbols returns the symbol table in a section. That of section 0 is empty.
 func (f *File) Symbols(index uint32) *Symbols {
-	if f.symbols != nil && f.symbols.Section == index {
-		return f.symbols
+	if t := f.symbols[index]; t != nil {
+		return t
 	}
 	t := &Symbols{Section: index, file: f}
 	if index == 0 {
@@ -40,16 +40,13 @@ func (f *File) Symbols(index uint32) *Symbols {
 	s := &f.Sections[index]
 	f.checkEntries(index, f.symbolSize())
 	t.List, t.strings = f.File.Symbols(f.Contents(index)), f.Contents(s.Link)
-	for _, i := range f.SectionsOf(elf.SHT_SYMTAB_SHNDX) {
-		if f.Sections[i].Link == index {
-			t.extended = elffile.Records[uint32](&f.File, f.Contents(i))
-			break
-		}
+	if section := f.extended[index]; section != 0 {
+		t.extended = elffile.Records[uint32](&f.File, f.Contents(section))
 	}
 	if s.Type == uint32(elf.SHT_DYNSYM) {
 		t.versions = f.versionIndex()
 	}
-	f.symbols = t
+	f.symbols[index] = t
 	return t
 }
 

@@ -46,13 +46,13 @@ type Unwinder struct {
 	file      *File
 	symbols   *Symbols
 	functions []int // by address
+	loaded    Loaded
 	targets   map[uint32]map[uint64]int
-	extab     uint32 // the section where the last longer entry was
 }
 
 // Unwinder prepares to decode the file's tables.
 func (f *File) Unwinder() *Unwinder {
-	u := &Unwinder{file: f, symbols: f.Symbols(f.Find(elf.SHT_SYMTAB)), targets: map[uint32]map[uint64]int{}}
+	u := &Unwinder{file: f, symbols: f.Symbols(f.Find(elf.SHT_SYMTAB)), loaded: f.Loaded(), targets: map[uint32]map[uint64]int{}}
 	list := u.symbols.List
 	for i := range list {
 		if list[i].Value != 0 && elf.ST_TYPE(list[i].Info) == elf.STT_FUNC {
@@ -131,7 +131,7 @@ func (u *Unwinder) Entries(index uint32) iter.Seq[UnwindEntry] {
 				u.decode(&e, index, 8*i+4)
 			case second.word != CannotUnwind || second.section != 0:
 				e.InTable, e.Table = true, second.address
-				if section := cmp.Or(second.section, u.sectionAt(second.address)); section != 0 {
+				if section := cmp.Or(second.section, u.loaded.At(second.address)); section != 0 {
 					u.decode(&e, section, second.address-u.file.Sections[section].Addr)
 				} else {
 					u.file.Warnf("an unwinding entry points to %#x, which is in no section", second.address)
@@ -142,14 +142,6 @@ func (u *Unwinder) Entries(index uint32) iter.Seq[UnwindEntry] {
 			}
 		}
 	}
-}
-
-func (u *Unwinder) sectionAt(address uint64) uint32 {
-	holds := func(s elf.Section64) bool { return address-s.Addr < s.Size && s.Flags&uint64(elf.SHF_ALLOC) != 0 }
-	if !holds(u.file.Sections[u.extab]) {
-		u.extab = uint32(max(slices.IndexFunc(u.file.Sections, holds), 0))
-	}
-	return u.extab
 }
 
 func (u *Unwinder) decode(e *UnwindEntry, section uint32, offset uint64) {

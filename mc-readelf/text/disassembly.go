@@ -1,7 +1,7 @@
 package text
 
 import (
-	"strconv"
+	"math/bits"
 
 	"mc/mc-readelf/listing"
 )
@@ -9,23 +9,25 @@ import (
 func (p *Printer) disassembly() {
 	for section := range listing.Sections(p.file, p.options.Function) {
 		p.printf("\nDisassembly of section %s:\n", p.sectionName(section.Index))
-		p.rows(len(section.Blocks), 8, func(b line, i int) line {
+		p.passages(len(section.Blocks), 32, func(s *sheet, i int) {
 			block := &section.Blocks[i]
-			b = b.str("\n").hex(block.Address, p.digits()).str(" <").str(safe(p.file.Display(block.Name))).str(">:\n")
+			s.keep(s.text.str("\n").hex(block.Address, p.digits()).str(" <").str(safe(p.file.Display(block.Name))).str(">:\n"))
 			for in := range section.Instructions(block) {
-				b = p.instruction(b, &in)
+				s.keep(instruction(s.text, &in))
+				for i := range in.Relocations {
+					s.keep(p.codeRelocation(s.text, &in.Relocations[i]))
+				}
 			}
-			return b
 		})
 	}
 }
 
-func (p *Printer) instruction(b line, in *listing.Instruction) line {
-	address := func(b line, n uint64) line {
-		var digits [16]byte
-		return b.right(string(strconv.AppendUint(digits[:0], n, 16)), 8).str(":  ")
-	}
-	b = address(b, in.Address)
+func codeAddress(b line, n uint64) line {
+	return b.pad(8-max((bits.Len64(n)+3)/4, 1)).hex(n, 0).str(":  ")
+}
+
+func instruction(b line, in *listing.Instruction) line {
+	b = codeAddress(b, in.Address)
 	// Bytes are grouped as the architecture's manual shows them.
 	column := len(b) + 11
 	if in.Unit == 1 {
@@ -37,15 +39,15 @@ func (p *Printer) instruction(b line, in *listing.Instruction) line {
 		}
 		b = b.str(" ")
 	}
-	b = symbolic(b.pad(column-len(b)).str(in.Text), in.Reference).str("\n")
-	for _, r := range in.Relocations {
-		b = address(b.pad(8), r.Offset).str(r.Type).str("  ").str(safe(r.Symbol))
-		if r.Addend < 0 {
-			b = b.str("-0x").hex(uint64(-r.Addend), 0)
-		} else if r.Addend > 0 {
-			b = b.str("+0x").hex(uint64(r.Addend), 0)
-		}
-		b = b.str("\n")
+	return symbolic(b.pad(column-len(b)).str(in.Text), in.Reference).str("\n")
+}
+
+func (p *Printer) codeRelocation(b line, r *listing.Relocation) line {
+	b = codeAddress(b.pad(8), r.Offset).str(r.Type).str("  ").str(safe(p.file.Display(r.Symbol)))
+	if r.Addend < 0 {
+		b = b.str("-0x").hex(uint64(-r.Addend), 0)
+	} else if r.Addend > 0 {
+		b = b.str("+0x").hex(uint64(r.Addend), 0)
 	}
-	return b
+	return b.str("\n")
 }

@@ -21,13 +21,17 @@ func (p *Printer) dynamic() {
 	}
 	p.printf("\nDynamic section at offset %s contains %s:\n", names.Hex(d.Offset), entries(len(d.Entries)))
 	p.print("  Tag        Type                         Name/Value\n")
+	var interpreter string
+	if at := slices.IndexFunc(f.Segments, func(s elf.Prog64) bool { return s.Type == uint32(elf.PT_INTERP) }); at >= 0 {
+		interpreter = f.Interpreter(&f.Segments[at])
+	}
 	for _, e := range d.Entries {
 		tag, name := uint64(e.Tag), f.DynamicTag(elf.DynTag(e.Tag))
 		if !f.Is64 {
 			tag = uint64(uint32(tag))
 		}
 		gap := 35 - p.digits() - len(name)
-		p.write(p.line().str(" 0x").hex(tag, p.digits()).str(" (").str(name).str(")").pad(max(gap, -gap, 1)).str(p.dynamicValue(d, e)).str("\n"))
+		p.write(p.line().str(" 0x").hex(tag, p.digits()).str(" (").str(name).str(")").pad(max(gap, -gap, 1)).str(p.dynamicValue(d, e, interpreter)).str("\n"))
 	}
 }
 
@@ -37,11 +41,11 @@ var stringLabels = map[elf.DynTag]string{
 	elf.DT_CONFIG: "Configuration file", elf.DT_DEPAUDIT: "Dependency audit library", elf.DT_AUDIT: "Audit library",
 }
 
-func (p *Printer) dynamicValue(d *object.Dynamic, e elf.Dyn64) string {
+func (p *Printer) dynamicValue(d *object.Dynamic, e elf.Dyn64, interpreter string) string {
 	f, tag := p.file, elf.DynTag(e.Tag)
 	if text, ok := d.String(e); ok {
 		value := stringLabels[tag] + ": [" + safe(text) + "]"
-		if tag == elf.DT_NEEDED && text != "" && slices.ContainsFunc(f.Segments, func(s elf.Prog64) bool { return f.Interpreter(&s) == text }) {
+		if tag == elf.DT_NEEDED && text != "" && text == interpreter {
 			value += " program interpreter"
 		}
 		return value

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"mc/lib/par"
 	"mc/lib/printable"
 	"mc/mc-readelf/object"
 	"mc/mc-readelf/view"
@@ -18,7 +17,7 @@ type Printer struct {
 	options *view.Options
 	labels  bool
 	file    *object.File
-	batches []line
+	sheets  []sheet // one for each worker
 }
 
 // New returns a printer. With labels it names each file, as it always does the members of an archive.
@@ -84,36 +83,6 @@ func (p *Printer) print(s string) { _, _ = p.out.WriteString(s) }
 func (p *Printer) line() line { return p.out.AvailableBuffer() }
 
 func (p *Printer) write(b line) { _, _ = p.out.Write(b) }
-
-// rows prints a table. A long one is formatted on all cores, in batches of a size.
-func (p *Printer) rows(count, batch int, row func(b line, i int) line) {
-	if count <= batch {
-		for i := range count {
-			p.write(row(p.line(), i))
-		}
-		return
-	}
-	if p.batches == nil {
-		p.batches = make([]line, 8*par.Workers())
-	}
-	for start := 0; start < count; start += batch * len(p.batches) {
-		par.For(len(p.batches), func(n int) {
-			b := p.batches[n][:0]
-			for i := start + n*batch; i < min(start+(n+1)*batch, count); i++ {
-				b = row(b, i)
-			}
-			p.batches[n] = b
-		})
-		for _, b := range p.batches {
-			if _, err := p.out.Write(b); err != nil {
-				return
-			}
-		}
-	}
-}
-
-// rowBatch is the batch for rows that take little work.
-const rowBatch = 1024
 
 // safe returns text from a file without anything that a terminal would act on.
 func safe(s string) string { return printable.String(s) }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"mc/lib/archive"
+	"mc/lib/melf"
 	"mc/lib/target"
 	"mc/tests/toolchain"
 )
@@ -135,6 +136,29 @@ func TestRelocationNames(t *testing.T) {
 			if !strings.Contains(line, "unrecognized") && !strings.Contains(got, line) {
 				t.Errorf("%s: missing %s", machine, line)
 			}
+		}
+	}
+}
+
+// melfProgram returns a startup-dynamic MELF file whose one segment has a size of 4096 and a limit of 8192.
+func melfProgram(t *testing.T, segment elf.ProgType) string {
+	path := synthetic(t, elf.EM_386, elf.ET_EXEC, elf.SHT_PROGBITS, 0, nil)
+	data := read(t, path)
+	data[elf.EI_OSABI], data[elf.EI_ABIVERSION] = byte(melf.OSABI), melf.ABIDynamic
+	_, err := binary.Encode(data[binary.Size(elf.Header32{}):], binary.LittleEndian, elf.Prog32{Type: uint32(segment), Memsz: 4096, Paddr: 8192})
+	must(t, err)
+	write(t, path, data)
+	return path
+}
+
+func TestMELFFieldsHaveNames(t *testing.T) {
+	got := toolchain.Output(t, "", "mc-readelf", "-hl", melfProgram(t, melf.ProgStack), melfProgram(t, melf.ProgHeap))
+	for _, want := range []string{
+		`OS/ABI: +MELF\n`, `ABI Version: +3 \(startup-dynamic\)\n`,
+		`STACK .*\n +\[Stack size: 4096 bytes\]`, `HEAP .*\n +\[Heap size: 4096 bytes, limit: 8192 bytes\]`,
+	} {
+		if !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("no %s in\n%s", want, got)
 		}
 	}
 }
