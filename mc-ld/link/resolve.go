@@ -281,48 +281,6 @@ func (l *linker) resolveGlobs(items []item) {
 	l.searchAgain(items, wanted, assigned)
 }
 
-// isOpen reports whether a library may be asked for the symbol.
-func (s symbolState) isOpen(by, except flag) bool {
-	return s.flags&by != 0 && s.flags&except == 0 && (s.rank == undefined || s.rank == sharedDef && s.flags&hidden != 0)
-}
-
-func (l *linker) searchLibrary(lib *library, by, except flag) {
-	for before := 0; before != len(l.files); {
-		before = len(l.files)
-		for i := range lib.members {
-			m := &lib.members[i]
-			if m.joined {
-				continue
-			}
-			for _, id := range m.defines {
-				if s := l.states[id]; s.isOpen(by, except) || s.rank == commonDef && l.initialises(m, id) {
-					l.extract(m, id)
-					break
-				}
-			}
-		}
-	}
-}
-
-// initialises reports whether a member gives a common symbol a real value, as a Fortran BLOCK DATA does.
-func (l *linker) initialises(m *member, id symID) bool {
-	f := l.read(&l.workers[0], m)
-	l.fitSymbols()
-	i := slices.Index(f.ids, id)
-	return i >= 0 && f.bindings[i].rank() == strongDef && elf.ST_TYPE(f.syms[int(f.firstGlobal)+i].Info) != elf.STT_FUNC
-}
-
-func (l *linker) extract(m *member, why symID) {
-	if m.joined {
-		return
-	}
-	m.joined = true
-	f := l.read(&l.workers[0], m)
-	l.fitSymbols()
-	l.extractions = append(l.extractions, extraction{f, why, l.defs[why]})
-	l.join(f)
-}
-
 func (l *linker) admit(f *file) bool {
 	switch {
 	case f.irOnly:
