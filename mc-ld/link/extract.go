@@ -90,4 +90,3 @@ func (l *linker) extract(m *member, why symID) {
 	l.extractions = append(l.extractions, extraction{f, why, l.defs[why]})
 	l.join(f)
 }
-

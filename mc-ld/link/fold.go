@@ -65,19 +65,17 @@ func (l *linker) foldIdentical() {
 	for i := range active {
 		active[i] = uint32(i)
 	}
-	for classes, last := 0, -1; ; last = classes {
+	for round, classes, last := 1, 0, -1; ; round, last = round+1, classes {
 		before := len(active)
 		if active, classes = f.dropSingles(active); classes == last && len(active) == before {
 			break
 		}
+		if round%roundsPerShortcut == 0 {
+			f.hashChains(active)
+		}
 		l.eachSpan(len(active), 2048, func(w *worker, from, to int) {
 			for _, i := range active[from:to] {
-				c := &f.candidates[i]
-				w.buffer = appendHash(w.buffer[:0], c.hash[0])
-				for _, edge := range c.edges {
-					w.buffer = appendHash(w.buffer, f.candidates[edge].hash[0])
-				}
-				c.hash[1] = f.hash(w.buffer)
+				f.candidates[i].hash[1] = f.mix(w, &f.candidates[i])
 			}
 		})
 		for _, i := range active {
@@ -85,6 +83,40 @@ func (l *linker) foldIdentical() {
 		}
 	}
 	f.fold(active)
+}
+
+// mix returns the hash of a candidate's hash and those of the candidates that it refers to.
+func (f *folder) mix(w *worker, c *candidate) hash128 {
+	w.buffer = appendHash(w.buffer[:0], c.hash[0])
+	for _, edge := range c.edges {
+		w.buffer = appendHash(w.buffer, f.candidates[edge].hash[0])
+	}
+	return f.hash(w.buffer)
+}
+
+const roundsPerShortcut = 16
+
+// hashChains mixes callees before their callers wherever no cycle lies below. That tells a whole chain of
+// look-alike functions apart at once, where a round advances by one.
+func (f *folder) hashChains(active []uint32) {
+	const settled, unseen, cyclic = 0, 1, 2
+	states := make([]uint8, len(f.candidates))
+	for _, i := range active {
+		states[i] = unseen
+	}
+	var settles func(i uint32) bool
+	settles = func(i uint32) bool {
+		if c := &f.candidates[i]; states[i] == unseen {
+			states[i] = cyclic
+			if !slices.ContainsFunc(c.edges, func(edge uint32) bool { return !settles(edge) }) {
+				c.hash[0], states[i] = f.mix(&f.workers[0], c), settled
+			}
+		}
+		return states[i] == settled
+	}
+	for _, i := range active {
+		settles(i)
+	}
 }
 
 func appendHash(b []byte, h hash128) []byte { return appendNumbers(b, h[0], h[1]) }

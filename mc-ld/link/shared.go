@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strings"
 
 	"mc/lib/mem"
@@ -15,6 +16,7 @@ import (
 
 // sharedInfo is what a shared object has beyond its symbols.
 type sharedInfo struct {
+	byValue  []uint32 // the indexes of its global symbols, once globalsAt has needed them
 	soname   string
 	needs    []string
 	runpath  string
@@ -284,4 +286,20 @@ func (l *linker) joinDependencies(of *file) {
 		l.offerShared(f, config.Input{AsNeeded: true})
 		l.joinDependencies(f)
 	}
+}
+
+// globalsAt returns the indexes of a shared object's global symbols that have a value.
+func (f *file) globalsAt(value uint64) []uint32 {
+	valueOf := func(index uint32) uint64 { return f.syms[index].Value }
+	if f.shared.byValue == nil {
+		f.shared.byValue = make([]uint32, len(f.ids))
+		for i := range f.shared.byValue {
+			f.shared.byValue[i] = f.firstGlobal + uint32(i)
+		}
+		sortByKey(f.shared.byValue, valueOf)
+	}
+	all := f.shared.byValue
+	from := sort.Search(len(all), func(i int) bool { return valueOf(all[i]) >= value })
+	to := sort.Search(len(all), func(i int) bool { return valueOf(all[i]) > value })
+	return all[from:to]
 }

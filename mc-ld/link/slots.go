@@ -145,9 +145,9 @@ func (l *linker) copyVariable(id symID) {
 	offset := l.reserve(sec, min(sym.Size, maxSectionSize), align)
 	l.secs[sec].Live = true
 	l.copies = append(l.copies, id)
-	for i, alias := range f.ids {
-		ref := symbolRef{f.id, f.firstGlobal + uint32(i)}
-		if s := &f.syms[ref.index]; s.Value == sym.Value && s.Shndx == sym.Shndx && l.defs[alias] == ref && elf.ST_TYPE(s.Info) != elf.STT_TLS {
+	for _, index := range f.globalsAt(sym.Value) {
+		alias, ref := f.ids[index-f.firstGlobal], symbolRef{f.id, index}
+		if s := &f.syms[index]; s.Shndx == sym.Shndx && l.defs[alias] == ref && elf.ST_TYPE(s.Info) != elf.STT_TLS {
 			l.states[alias].flags |= mentioned
 			l.syms[alias].attrs |= isCopy | imported | preemptible | exported
 			l.syms[alias].sec, l.details[alias].value = sec, offset

@@ -205,6 +205,7 @@ func (l *linker) writeMembers(w *worker, out *layout.Output, members []secID, da
 		}
 	}
 	var last fileID
+	worthPrefetching := len(b) >= 4096 && !l.relocatable()
 	for i, id := range members {
 		if i+2*lookAhead < len(members) {
 			mem.Prefetch(l.inputs[members[i+2*lookAhead]:][:1])
@@ -212,7 +213,7 @@ func (l *linker) writeMembers(w *worker, out *layout.Output, members []secID, da
 		if i+lookAhead < len(members) {
 			l.prefetchSection(members[i+lookAhead])
 		}
-		if in := &l.inputs[id]; in.file != last && len(in.rels) > 0 && !l.relocatable() && (out.Flags&elf.SHF_EXECINSTR != 0 || len(in.rels) > 256) {
+		if in := &l.inputs[id]; in.file != last && len(in.rels) > 0 && worthPrefetching && (out.Flags&elf.SHF_EXECINSTR != 0 || len(in.rels) > 256) {
 			last = in.file
 			l.prefetchTargets(l.files[last], len(in.rels), out.Flags&elf.SHF_ALLOC == 0)
 		}
