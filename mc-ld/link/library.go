@@ -8,6 +8,7 @@ import (
 
 	"mc/lib/archive"
 	"mc/lib/mem"
+	"mc/mc-ld/macho"
 	"mc/lib/par"
 )
 
@@ -135,11 +136,17 @@ func (l *linker) readIndex(w *worker, lib *library) {
 	}
 	var runs []run
 	ids := w.symIDs.Make(n)[:0]
+	// An index spells names as its members do. Looking at each member of every archive would page it in.
+	hasMachO, isMachO := true, false
 	for name, offset := range lib.archive.Symbols() {
 		if len(runs) == 0 || runs[len(runs)-1].offset != offset {
+			isMachO = hasMachO && macho.Is(l.memberAt(lib, offset).raw)
+			hasMachO = hasMachO && (isMachO || len(runs) > 0)
 			runs = append(runs, run{offset, len(ids), len(ids)})
 		}
-		runs[len(runs)-1].to++
+		if runs[len(runs)-1].to++; isMachO {
+			name = macho.SymbolName(name)
+		}
 		if strings.IndexByte(name, '@') >= 0 {
 			name, lib.versioned = resolvedName(name), true
 		}

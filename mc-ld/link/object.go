@@ -11,6 +11,7 @@ import (
 	"mc/lib/elffile"
 	"mc/lib/melf"
 	"mc/lib/mem"
+	"mc/mc-ld/macho"
 )
 
 // fileID is a file's place in the link order.
@@ -74,7 +75,7 @@ func isBitcode(data []byte) bool {
 	return bytes.HasPrefix(data, []byte("BC\xc0\xde")) || bytes.HasPrefix(data, []byte("\xde\xc0\x17\x0b"))
 }
 
-func isObject(data []byte) bool { return elffile.Is(data) || isBitcode(data) }
+func isObject(data []byte) bool { return elffile.Is(data) || isBitcode(data) || macho.Is(data) }
 
 func isShared(data []byte) bool {
 	var f elffile.File
@@ -123,6 +124,12 @@ func (f *file) groupWords(g *group) []uint32 {
 func (l *linker) readHeaders(f *file) error {
 	if f.binary {
 		f.raw = l.wrapBinary(f.path, f.raw)
+	}
+	if macho.Is(f.raw) {
+		var err error
+		if f.raw, err = macho.ToELF(f.raw); err != nil {
+			return err
+		}
 	}
 	if isBitcode(f.raw) {
 		f.irOnly = true

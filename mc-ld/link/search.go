@@ -16,6 +16,7 @@ import (
 	"mc/lib/mem"
 	"mc/lib/target"
 	"mc/mc-ld/arch"
+	"mc/mc-ld/macho"
 	"mc/mc-ld/script"
 )
 
@@ -137,8 +138,8 @@ func (l *linker) isInSysroot(path string) bool {
 	return strings.HasPrefix(real(filepath.Dir(path))+"/", real(l.cfg.Sysroot)+"/")
 }
 
-// firstELF returns data if it is an ELF file, or the first member if it is an archive.
-func (l *linker) firstELF(path string, data []byte) []byte {
+// firstObject returns data, or its first member if it is an archive.
+func (l *linker) firstObject(path string, data []byte) []byte {
 	if !archive.Is(data) {
 		return data
 	}
@@ -158,8 +159,8 @@ func (l *linker) firstELF(path string, data []byte) []byte {
 // archOf returns the architecture of an object, shared object or archive.
 func (l *linker) archOf(path string, data []byte) (target.Arch, bool) {
 	var f elffile.File
-	if f.ParseHeader(l.firstELF(path, data)) != nil {
-		return 0, false
+	if data = l.firstObject(path, data); f.ParseHeader(data) != nil {
+		return macho.ArchOf(data)
 	}
 	return archOfELF(&f)
 }
@@ -171,8 +172,10 @@ func archOfELF(f *elffile.File) (target.Arch, bool) {
 
 // isForeign reports whether a library, or a script that stands in for one, is for another architecture.
 func (l *linker) isForeign(path string, data []byte) bool {
-	var f elffile.File
-	if f.ParseHeader(l.firstELF(path, data)) == nil {
+	if first := l.firstObject(path, data); macho.Is(first) {
+		id, ok := macho.ArchOf(first)
+		return ok && id != l.archID
+	} else if f := (elffile.File{}); f.ParseHeader(first) == nil {
 		id, ok := archOfELF(&f)
 		return !ok || id != l.archID
 	}

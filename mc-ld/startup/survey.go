@@ -15,6 +15,7 @@ import (
 	"mc/lib/par"
 	"mc/lib/target"
 	"mc/mc-ld/config"
+	"mc/mc-ld/macho"
 )
 
 // Survey is what the files on a command line say about the link.
@@ -106,6 +107,13 @@ func examine(cfg *config.Config, in *config.Input) (found facts) {
 		return found
 	}
 	found.target, found.hasTarget = targetOf(in.Data)
+	if macho.Is(in.Data) {
+		converted, err := macho.ToELF(in.Data)
+		if err != nil {
+			return facts{err: fmt.Errorf("%s: %w", in.Name, err)}
+		}
+		in.Data = converted
+	}
 	if !elffile.Is(in.Data) {
 		// A script such as glibc's libc.so stands in for a shared object.
 		found.shared = !archive.Is(in.Data) && strings.HasSuffix(in.Name, ".so")
@@ -130,14 +138,15 @@ func (found *facts) readELF(data []byte) error {
 	return err
 }
 
-// targetOf returns the target of an ELF file, or of an archive's first indexed member.
+// targetOf returns the target of an ELF or Mach-O file, or of an archive's first indexed member.
 func targetOf(data []byte) (target.Target, bool) {
 	if archive.Is(data) {
 		data = firstMember(data)
 	}
 	var f elffile.File
 	if f.ParseHeader(data) != nil {
-		return target.Target{}, false
+		arch, ok := macho.ArchOf(data)
+		return target.Target{Arch: arch}, ok
 	}
 	arch, ok := target.ArchOf(elf.Machine(f.Header.Machine))
 	t := target.Target{Arch: arch}

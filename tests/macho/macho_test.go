@@ -1,0 +1,161 @@
+// Package macho compiles C for Darwin with clang, links it into Linux programs, and runs them.
+package macho
+
+import (
+	"debug/elf"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"mc/lib/target"
+	"mc/tests/corpus"
+	"mc/tests/toolchain"
+)
+
+var darwin = map[target.Arch]string{target.X86_64: "--target=x86_64-apple-macos12", target.AArch64: "--target=arm64-apple-macos12"}
+
+// elfOnly lists the cases whose source asks for what Mach-O does not have.
+var elfOnly = map[string]string{
+	"constructor-order":     "priorities across files",
+	"duplicate-definitions": "section groups",
+	"gc-retain":             "SHF_GNU_RETAIN",
+	"gc-start-stop":         "__start_ symbols",
+	"ifunc":                 "ifuncs",
+}
+
+func eachArch(t *testing.T, test func(t *testing.T, arch target.Arch)) {
+	for arch := range darwin {
+		t.Run(arch.String(), func(t *testing.T) {
+			t.Parallel()
+			test(t, arch)
+		})
+	}
+}
+
+func write(t *testing.T, path string, data []byte) {
+	if err := os.WriteFile(path, data, 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// link makes dir/program with the architecture's C library.
+func link(t *testing.T, dir string, args ...string) (output string, err error) {
+	out, err := toolchain.Command(t, dir, "mc-ld", slices.Concat([]string{"-o", "program"}, args, []string{"-lc"})...).CombinedOutput()
+	return string(out), err
+}
+
+func TestCorpus(t *testing.T) {
+	eachArch(t, func(t *testing.T, arch target.Arch) {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "main.c"), []byte(corpus.Main))
+		toolchain.Output(t, dir, arch.GNUTriple()+"-gcc", "-c", "main.c")
+		for _, c := range corpus.Cases(t) {
+			if elfOnly[c.Name] == "" {
+				t.Run(c.Name, func(t *testing.T) { runCase(t, arch, &c, filepath.Join(dir, "main.o")) })
+			}
+		}
+	})
+}
+
+// compile leaves out the case's -ffunction-sections and -fdata-sections, which atoms stand in for.
+func compile(t *testing.T, dir string, arch target.Arch, c *corpus.Case) (linkArgs []string) {
+	args := []string{darwin[arch], "-c", "-O0", "-ffreestanding", "-fno-stack-protector", "-w"}
+	if slices.Contains(c.CFlags, "-fcommon") {
+		args = append(args, "-fcommon")
+	}
+	var members []string
+	for _, source := range c.Sources {
+		write(t, filepath.Join(dir, source.Name), source.Data)
+		args = append(args, source.Name)
+		if object := strings.TrimSuffix(source.Name, ".c") + ".o"; slices.Contains(c.Archived, source.Name) {
+			members = append(members, object)
+		} else {
+			linkArgs = append(linkArgs, object)
+		}
+	}
+	toolchain.Output(t, dir, "clang", args...)
+	if c.GC {
+		linkArgs = append(linkArgs, "--gc-sections")
+	}
+	if members == nil {
+		return linkArgs
+	}
+	toolchain.Output(t, dir, "llvm-ar", append([]string{"--format=darwin", "rcs", "libcase.a"}, members...)...)
+	if c.Whole {
+		linkArgs = append(linkArgs, "--whole-archive")
+	}
+	return append(linkArgs, "libcase.a", "--no-whole-archive")
+}
+
+func runCase(t *testing.T, arch target.Arch, c *corpus.Case, main string) {
+	dir := t.TempDir()
+	out, err := link(t, dir, append([]string{main}, compile(t, dir, arch, c)...)...)
+	var want string
+	if c.Undefined != "" {
+		want = "undefined reference to `" + c.Undefined + "'"
+	} else if strings.HasPrefix(c.Name, "tls-") {
+		want = "Darwin thread-local variable"
+	}
+	if want != "" {
+		if err == nil || !strings.Contains(out, want) {
+			t.Fatalf("want an error with %q, got %v:\n%s", want, err, out)
+		}
+		return
+	}
+	if err != nil || out != "" {
+		t.Fatalf("link: %v\n%s", err, out)
+	}
+	defined := symbolsOf(t, filepath.Join(dir, "program"))
+	for _, name := range slices.Concat(c.Present, c.Absent) {
+		if want := slices.Contains(c.Present, name); defined[name] != want {
+			t.Errorf("%s is in the output: %v, want %v", name, defined[name], want)
+		}
+	}
+	if got := toolchain.Output(t, dir, toolchain.Runner(arch), "./program"); got != "main ok\nfini ok\n" {
+		t.Errorf("the program printed:\n%s", got)
+	}
+}
+
+func symbolsOf(t *testing.T, path string) map[string]bool {
+	f, err := elf.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	symbols, err := f.Symbols()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defined := map[string]bool{}
+	for _, s := range symbols {
+		defined[s.Name] = true
+	}
+	return defined
+}
+
+// TestSameAsELF holds a program with many kinds of data and code to what g++ and GNU ld make of it.
+func TestSameAsELF(t *testing.T) {
+	source, err := filepath.Abs("testdata/varied.cc")
+	if err != nil {
+		t.Fatal(err)
+	}
+	reference := t.TempDir()
+	toolchain.Output(t, reference, "g++", "-o", "program", source)
+	want := toolchain.Output(t, reference, "./program")
+	eachArch(t, func(t *testing.T, arch target.Arch) {
+		for _, level := range []string{"-O0", "-O2", "-Oz"} {
+			dir := t.TempDir()
+			toolchain.Output(t, dir, "clang", darwin[arch], level, "-g", "-c", "-ffreestanding", "-fno-stack-protector", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", source)
+			for _, gc := range []string{"--gc-sections", "--no-gc-sections"} {
+				if out, err := link(t, dir, "varied.o", gc, "--icf=all"); err != nil || out != "" {
+					t.Fatalf("%s %s: %v\n%s", level, gc, err, out)
+				}
+				if got := toolchain.Output(t, dir, toolchain.Runner(arch), "./program"); got != want {
+					t.Errorf("%s %s: got\n%swant\n%s", level, gc, got, want)
+				}
+			}
+		}
+	})
+}
