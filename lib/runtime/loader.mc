@@ -1,5 +1,5 @@
 // The part of the MELF loader that runs in the program's process. mc-run binds it into an image with the program and
-// its libraries. It makes the stack and the heap, and calls the program. It has no relocations.
+// its libraries. It maps those, makes the stack and the heap, and calls the program. It has no relocations.
 #include <melf>
 #include <sys/calls>
 #include <sys/entry>
@@ -12,7 +12,10 @@ struct Orders {
     i64 descriptor; // that the image was executed through
     u64 name;       // the address of the program's name
     u64 guard;      // set here
+    u64 mappings;   // the address of those that make up the libraries
+    u64 mapping_count;
 }
+struct Mapping { u64 address; u64 size; u64 protection; u64 flags; u64 offset; }
 #define ORDERS (MELF_CONTEXT + 1024)
 
 #define GRANULE 0x10000 // a multiple of every page size
@@ -82,9 +85,21 @@ static void make_stack(&mut MelfContext context) {
     syscall(SYS_rt_sigaction, SIGSEGV, &action, 0, sizeof(action.mask));
 }
 
+static void map_libraries() {
+    for (usize i = 0; i < orders().mapping_count; i++) {
+        let m = (&Mapping) (uptr) (orders().mappings + i * sizeof(Mapping));
+        uptr mapped = syscall(SYS_mmap, (uptr) m.address, (usize) m.size, (i32) m.protection, (i32) m.flags, (i32) orders().descriptor, (usize) m.offset);
+        if (mapped != (uptr) m.address) {
+            complain(": there is no room for a library's segment of ", m.size);
+            __mc_halt(126);
+        }
+    }
+    syscall(SYS_close, (i32) orders().descriptor);
+}
+
 static never __mc_enter(uptr stack) {
     let (argc, argv, envp) = __mc_arguments(stack);
-    syscall(SYS_close, (i32) orders().descriptor);
+    map_libraries();
     let context = melf_context();
     make_stack(&mut *context);
     if (context.heap_limit) { // what follows the limit stays inaccessible

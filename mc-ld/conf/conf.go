@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"mc/lib/diag"
+	"mc/lib/root"
 	"mc/lib/target"
 )
 
@@ -29,6 +30,20 @@ type Settings struct {
 // Default returns the settings of a root that has no configuration.
 func Default(root string) Settings {
 	return Settings{Root: root, LibraryPath: []string{"lib/mc/" + targetVariable, "lib"}}
+}
+
+// Choose returns the settings of the given root, or if that is empty those of the installed toolchain.
+func Choose(dir string, noConfig bool) (Settings, error) {
+	if dir != "" {
+		dir, err := filepath.Abs(dir)
+		return Default(dir), err
+	}
+	dir, err := root.Find()
+	settings := Default(dir)
+	if err == nil && !noConfig {
+		err = settings.Load(Files(dir))
+	}
+	return settings, err
 }
 
 // Files returns where configuration may be: with the toolchain, for the machine and for the user.

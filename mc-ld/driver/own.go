@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"path/filepath"
 	"slices"
 
 	"mc/lib/root"
@@ -77,18 +76,7 @@ func (d *driver) ownDefaults() error {
 }
 
 // settings returns the system root and its library path.
-func (d *driver) settings() (conf.Settings, error) {
-	if d.Root != "" {
-		dir, err := filepath.Abs(d.Root)
-		return conf.Default(dir), err
-	}
-	dir, err := root.Find()
-	settings := conf.Default(dir)
-	if err == nil && !d.NoConfig {
-		err = settings.Load(conf.Files(dir))
-	}
-	return settings, err
-}
+func (d *driver) settings() (conf.Settings, error) { return conf.Choose(d.Root, d.NoConfig) }
 
 func (d *driver) compilerDir(t target.Target) string {
 	if t.OS == target.MELF {

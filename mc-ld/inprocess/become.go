@@ -95,7 +95,12 @@ func sigaction(signal unix.Signal, next *action) (old action) {
 // takeSignals leaves signals as a new process has them: with their default actions, and for this thread to receive.
 func takeSignals() error {
 	const withContext, onOwnStack, restart, lastSignal = 0x4, 0x08000000, 0x10000000, 64
-	// Go itself uses this signal only to hurry goroutines along.
+	// Go uses this signal only to hurry goroutines along, and may yet send it to this thread.
+	var mask unix.Sigset_t
+	if err := unix.PthreadSigmask(unix.SIG_BLOCK, &unix.Sigset_t{Val: [16]uint64{1 << (unix.SIGURG - 1)}}, &mask); err != nil {
+		return err
+	}
+	defer unix.PthreadSigmask(unix.SIG_SETMASK, &mask, nil) //nolint:errcheck // it has just worked
 	goAction := sigaction(unix.SIGURG, &action{handler: deafenAddress, flags: withContext | onOwnStack | restart})
 	if err := deafenOtherThreads(unix.SIGURG); err != nil {
 		sigaction(unix.SIGURG, &goAction)

@@ -87,6 +87,9 @@ func (s *Survey) defined() (all rootSet) {
 	return all
 }
 
+// OwnsEntry reports whether a listed object has a strong _start.
+func (s *Survey) OwnsEntry() bool { return s.defined()&lowStart != 0 }
+
 // together reports whether one object defines all of a set.
 func (s *Survey) together(set rootSet) bool {
 	for _, o := range s.objects {

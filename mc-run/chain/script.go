@@ -1,0 +1,63 @@
+package chain
+
+import (
+	"slices"
+	"strings"
+)
+
+// Script returns a shell script that does what Run does. Then, unless last is nil, it runs that command with the
+// script's own arguments added.
+func (p *Plan) Script(last []string) string {
+	var steps []string
+	for _, c := range slices.Concat(p.compiles...) {
+		steps = append(steps, c.String())
+	}
+	if p.combine != nil {
+		steps = append(steps, p.combine.String())
+	}
+	lines := []string{"#!/bin/sh", "set -e"}
+	if len(steps) > 0 {
+		lines = append(lines, `tmp=$(mktemp -d)`, `trap 'rm -rf "$tmp"' EXIT`)
+	}
+	if p.folder != "" {
+		lines = append(lines, command{"mkdir", "-p", p.folder}.String())
+	}
+	if p.dir != "" && p.dir != "." {
+		steps = []string{"(\n\tCDPATH= cd -P " + quote(Operand(p.dir)) + "\n\t" + strings.Join(steps, "\n\t") + "\n)"}
+	}
+	if lines = append(lines, steps...); p.draft != "" {
+		lines = append(lines, command{"mv", "-f", p.draft, Operand(p.Product)}.String())
+	}
+	if last != nil {
+		lines = append(lines, command(last).String()+` "$@"`)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func (c command) String() string {
+	words := make([]string, len(c))
+	for i, word := range c {
+		words[i] = quote(word)
+	}
+	if strings.Contains(c[0], "=") && words[0] == c[0] { // which would assign
+		words[0] = "'" + c[0] + "'"
+	}
+	return strings.Join(words, " ")
+}
+
+// quote spells a word for the shell.
+func quote(word string) string {
+	if word == "" {
+		return "''"
+	}
+	isSpecial := func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && !strings.ContainsRune("0123456789_-+=.,:/@%", r)
+	}
+	pieces := strings.Split(word, scratch)
+	for i, piece := range pieces {
+		if strings.ContainsFunc(piece, isSpecial) {
+			pieces[i] = "'" + strings.ReplaceAll(piece, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(pieces, `"$tmp"`)
+}
