@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,8 +18,8 @@ const libDepsName = "__.LIBDEP"
 func (r *request) run() error {
 	if strings.IndexByte("ptx", r.operation) >= 0 {
 		l, err := library.Read(r.path)
-		if err == nil {
-			err = r.show(l, os.Stdout)
+		if err == nil || l != nil && len(l.Members) > 0 { // what comes before any damage can be saved
+			err = cmp.Or(err, r.show(l, os.Stdout))
 		}
 		if err != nil || !r.writeIndex {
 			return err

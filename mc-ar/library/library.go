@@ -40,7 +40,7 @@ type Member struct {
 // DefaultMode is the mode of every member that is added deterministically.
 const DefaultMode = 0o644
 
-// Read returns the archive at path.
+// Read returns the archive at path. One that is damaged part of the way comes with the error, as far as it goes.
 func Read(path string) (*Library, error) {
 	file, err := mem.Open(path)
 	if err != nil {
@@ -56,7 +56,7 @@ func Parse(path string, data []byte) (*Library, error) {
 		return l, nil
 	}
 	if err := l.parse(data); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return l, fmt.Errorf("%s: %w", path, err)
 	}
 	return l, nil
 }
@@ -66,10 +66,7 @@ func (l *Library) parse(data []byte) error {
 	if err != nil {
 		return err
 	}
-	members, err := a.Members()
-	if err != nil {
-		return err
-	}
+	members, damage := a.Members()
 	l.Thin = a.Thin
 	byOffset := make(map[uint64]*Member, len(members))
 	for i := range members {
@@ -96,7 +93,7 @@ func (l *Library) parse(data []byte) error {
 			m.indexed = append(m.indexed, name)
 		}
 	}
-	return nil
+	return damage
 }
 
 // Load reads the contents of those members that are files of their own.
