@@ -8,8 +8,8 @@ import (
 
 	"mc/lib/archive"
 	"mc/lib/mem"
-	"mc/mc-ld/macho"
 	"mc/lib/par"
+	"mc/mc-ld/macho"
 )
 
 // library is an archive, or the objects between --start-lib and --end-lib.
