@@ -178,6 +178,7 @@ func (l *Library) readFile(path string, naming Naming, actual bool) ([]*Member, 
 			return nil, err
 		}
 		stat := info.Sys().(*syscall.Stat_t)
+		//nolint:unconvert // the mode has 16 bits on macOS
 		m.Attributes = archive.Attributes{Time: info.ModTime().Unix(), UID: int(stat.Uid), GID: int(stat.Gid), Mode: uint32(stat.Mode)}
 	}
 	return []*Member{m}, nil
