@@ -5,6 +5,9 @@ run:
 linters:
   default: standard
   enable: [errorlint, misspell, unconvert, copyloopvar]
+  settings:
+    misspell:
+      ignore-rules: [rela]
   exclusions:
     presets: [std-error-handling]
 issues:

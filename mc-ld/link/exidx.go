@@ -15,9 +15,9 @@ import (
 // therefore takes the inputs' tables apart, and writes its own.
 
 const (
-	shtUnwindIndex elf.SectionType = 0x70000001
-	cannotUnwind                   = 1
-	indexEntrySize                 = 8
+	shtUnwindIndex = elf.SectionType(0x70000001)
+	cannotUnwind   = 1
+	indexEntrySize = 8
 )
 
 type unwindIndex struct {

@@ -60,60 +60,75 @@ func (l *linker) addSection(name string, h elf.Section64, chunks func(uint64) []
 // planFile numbers the sections, sizes the symbol table, and gives everything its offset in the file.
 func (l *linker) planFile() {
 	l.chooseShortcuts()
-	count := len(l.layout.Outputs) + 5
-	if l.writesRelocs() {
-		count *= 3 // each may have relocations and a group
-	}
-	l.sections = mem.Large[fileSection](count)[:1]
-	groups := l.addGroups()
-	l.shndx = make([]uint32, len(l.layout.ByID))
-	for i, out := range l.layout.Outputs {
-		l.shndx[out.ID] = l.addSection(out.Name, elf.Section64{
-			Type: uint32(out.Type), Flags: uint64(out.Flags), Addr: out.Addr, Off: out.Offset, Size: out.Size, Addralign: out.Align,
-		}, func(offset uint64) []chunk { return l.outputChunks(out, offset) })
-		l.sections[l.shndx[out.ID]].placed = out.Flags&elf.SHF_ALLOC != 0 && !l.relocatable()
-		if l.writesRelocs() {
-			l.sections[l.shndx[out.ID]].symbol = uint32(1 + i)
-			l.addRelocSection(out)
-		}
-	}
-	l.eachSpan(len(l.layout.Outputs), sectionsPerSpan, func(_ *worker, from, to int) {
-		for _, out := range l.layout.Outputs[from:to] {
-			l.describeOutput(out, &l.sections[l.shndx[out.ID]])
-		}
-	})
+	groups := l.keptGroups()
+	l.addOutputs(1 + len(groups)) // groups must come before their members
 	l.adoptOrphanedSymbols()
 	if l.hasSymtab() {
 		l.addSymtab()
 	}
-	l.finishGroups(groups)
+	l.fillGroups(groups)
 	l.compressDebugSections()
 	namesIndex := l.addSectionNames()
 	l.assignOffsets()
 	l.planHeaders(namesIndex)
 }
 
+// addOutputs numbers the output sections from first, each followed by that of its relocations, and describes them.
+func (l *linker) addOutputs(first int) {
+	outputs := l.layout.Outputs
+	relocCounts := make([]uint64, len(outputs))
+	each := func(body func(i int, out *layout.Output)) {
+		l.eachSpan(len(outputs), sectionsPerSpan, func(_ *worker, from, to int) {
+			for i := from; i < to; i++ {
+				body(i, outputs[i])
+			}
+		})
+	}
+	if l.writesRelocs() {
+		each(func(i int, out *layout.Output) { relocCounts[i] = l.countRelocs(out) })
+	}
+	next := uint32(first)
+	l.shndx = make([]uint32, len(l.layout.ByID))
+	for i, out := range outputs {
+		l.shndx[out.ID], next = next, next+1+uint32(min(relocCounts[i], 1))
+	}
+	const tables = 4 // of symbols and of names
+	l.sections = mem.Large[fileSection](int(next) + tables)[:next]
+	each(func(i int, out *layout.Output) {
+		index := l.shndx[out.ID]
+		s := &l.sections[index]
+		s.Section64 = elf.Section64{Type: uint32(out.Type), Flags: uint64(out.Flags), Addr: out.Addr, Off: out.Offset, Size: out.Size, Addralign: out.Align}
+		s.name, s.placed, s.symbol = out.Name, out.Flags&elf.SHF_ALLOC != 0 && !l.relocatable(), uint32(1+i)
+		s.chunks = func(offset uint64) []chunk { return l.outputChunks(out, offset) }
+		if l.describeOutput(out, s); relocCounts[i] > 0 {
+			s.relocs, l.sections[index+1] = index+1, l.relocSectionOf(out, relocCounts[i])
+		}
+	})
+}
+
 // addSectionNames adds .shstrtab, and returns its index. The name of a section is the tail of that of its relocations.
 func (l *linker) addSectionNames() uint32 {
 	index := l.addSection(".shstrtab", elf.Section64{Type: uint32(elf.SHT_STRTAB), Addralign: 1}, nil)
-	size := 0
-	for i := range l.sections {
-		size += len(l.sections[i].name) + 1
-	}
-	names := mem.Large[byte](size)[:1]
+	size := 1
 	for i := 1; i < len(l.sections); i++ {
 		switch s, before := &l.sections[i], &l.sections[i-1]; {
 		case s.Name != 0:
 		case elf.SectionType(s.Type) == elf.SHT_GROUP && s.Type == before.Type:
-			s.Name = before.Name
+			s.Name, s.name = before.Name, ""
 		default:
 			if relocs := &l.sections[s.relocs]; s.relocs != 0 {
-				relocs.Name, names = uint32(len(names)), append(names, relocs.name...)
+				relocs.Name, size = uint32(size), size+len(relocs.name)
 			}
-			s.Name, names = uint32(len(names)), append(append(names, s.name...), 0)
+			s.Name, size = uint32(size), size+len(s.name)+1
 		}
 	}
-	l.sections[index].Size, l.sections[index].chunks = uint64(len(names)), bytesAt(names)
+	names := mem.Large[byte](size)
+	l.eachSpan(len(l.sections), sectionsPerSpan, func(_ *worker, from, to int) {
+		for i := from; i < to; i++ {
+			copy(names[l.sections[i].Name:], l.sections[i].name)
+		}
+	})
+	l.sections[index].Size, l.sections[index].chunks = uint64(size), bytesAt(names)
 	return index
 }
 
@@ -171,9 +186,10 @@ func (l *linker) addSymtab() {
 	l.planSymtab()
 	t, size := &l.symtab, uint64(l.enc.SymbolSize())
 	index := uint32(len(l.sections))
+	t.index = index
 	for i := range l.sections {
 		s := &l.sections[i]
-		if kind := elf.SectionType(s.Type); kind == elf.SHT_GROUP || (kind == elf.SHT_RELA || kind == elf.SHT_REL) && s.Link == 0 {
+		if kind := elf.SectionType(s.Type); (kind == elf.SHT_RELA || kind == elf.SHT_REL) && s.Link == 0 {
 			s.Link = index
 		}
 	}

@@ -2,6 +2,7 @@ package link
 
 import (
 	"debug/elf"
+	"slices"
 
 	"mc/lib/mem"
 	"mc/mc-ld/arch"
@@ -27,35 +28,38 @@ func (l *linker) eachOutputReloc(id secID, visit func(r *elf.Rela64, offset uint
 	}
 }
 
-// addRelocSection adds the section that holds an output section's relocations, if it has any.
-func (l *linker) addRelocSection(out *layout.Output) {
+// relocCount returns how many of a section's relocations are still in the output.
+func (l *linker) relocCount(id secID) (count uint64) {
+	if l.inputs[id].kind != frames {
+		return uint64(len(l.inputs[id].rels))
+	}
+	l.eachOutputReloc(id, func(*elf.Rela64, uint64) { count++ })
+	return count
+}
+
+func (l *linker) countRelocs(out *layout.Output) (count uint64) {
+	for i := 0; i < len(out.Members) && out.Type != elf.SHT_NOBITS; i++ {
+		count += l.relocCount(out.Members[i])
+	}
+	return count
+}
+
+// relocSectionOf describes the section that holds an output section's relocations.
+func (l *linker) relocSectionOf(out *layout.Output, count uint64) fileSection {
 	name, kind, size := l.relocSection("", l.arch.Rela)
-	var chunks []chunk
-	total := uint64(0)
-	for _, id := range out.Members {
-		count := uint64(len(l.inputs[id].rels))
-		if l.inputs[id].kind == frames {
-			count = 0
-			l.eachOutputReloc(id, func(*elf.Rela64, uint64) { count++ })
-		}
-		if count > 0 {
-			chunks = append(chunks, chunk{total, count * size, func(_ *worker, b []byte) { l.writeRelocs(id, b) }})
-			total += count * size
-		}
+	header := elf.Section64{
+		Type: uint32(kind), Flags: uint64(elf.SHF_INFO_LINK | out.Flags&elf.SHF_GROUP), Size: count * size,
+		Info: l.shndx[out.ID], Addralign: l.word(), Entsize: size,
 	}
-	if total == 0 || out.Type == elf.SHT_NOBITS {
-		return
-	}
-	flags := elf.SHF_INFO_LINK | out.Flags&elf.SHF_GROUP
-	index := l.addSection(name, elf.Section64{
-		Type: uint32(kind), Flags: uint64(flags), Size: total, Info: l.shndx[out.ID], Addralign: l.word(), Entsize: size,
-	}, func(offset uint64) []chunk {
-		for i := range chunks {
-			chunks[i].offset += offset
+	return fileSection{Section64: header, name: name, chunks: func(offset uint64) (chunks []chunk) {
+		for _, id := range out.Members {
+			if n := l.relocCount(id) * size; n > 0 {
+				chunks = append(chunks, chunk{offset, n, func(_ *worker, b []byte) { l.writeRelocs(id, b) }})
+				offset += n
+			}
 		}
 		return chunks
-	})
-	l.sections[l.shndx[out.ID]].relocs = index
+	}}
 }
 
 // outputSymbol returns the symbol and the addend that a relocation has in the output.
@@ -127,32 +131,28 @@ func (l *linker) adjustAddends(p *patch, rels []elf.Rela64) {
 type outputGroup struct {
 	file  *file
 	group *group
-	index uint32 // of its section in the output
 }
 
-// addGroups adds the sections of the groups, which must come before their members.
-func (l *linker) addGroups() (groups []outputGroup) {
+// keptGroups lists the groups that still have a member.
+func (l *linker) keptGroups() []outputGroup {
 	if !l.keepsGroups() {
 		return nil
 	}
-	for _, f := range l.files {
+	byFile := make([][]outputGroup, len(l.files))
+	l.eachObject(func(_ *worker, f *file) {
 		for i := range f.groups {
-			for _, shndx := range f.groupWords(&f.groups[i])[1:] {
-				if l.has(f.secs[shndx]) {
-					index := l.addSection(".group", elf.Section64{Type: uint32(elf.SHT_GROUP), Addralign: 4, Entsize: 4}, nil)
-					groups = append(groups, outputGroup{f, &f.groups[i], index})
-					break
-				}
+			if g := &f.groups[i]; !g.lost && slices.ContainsFunc(f.groupWords(g)[1:], func(shndx uint32) bool { return l.has(f.secs[shndx]) }) {
+				byFile[f.id] = append(byFile[f.id], outputGroup{f, g})
 			}
 		}
-	}
-	return groups
+	})
+	return slices.Concat(byFile...)
 }
 
-// finishGroups fills the groups in, now that sections and symbols have their numbers.
-func (l *linker) finishGroups(groups []outputGroup) {
+// fillGroups writes the groups' sections, which come first, now that sections and symbols have their numbers.
+func (l *linker) fillGroups(groups []outputGroup) {
 	l.eachSpan(len(groups), sectionsPerSpan, func(w *worker, from, to int) {
-		for _, g := range groups[from:to] {
+		for i, g := range groups[from:to] {
 			old := g.file.groupWords(g.group)
 			words := append(w.words.Make(2 * len(old))[:0], old[0])
 			for _, shndx := range old[1:] {
@@ -162,9 +162,10 @@ func (l *linker) finishGroups(groups []outputGroup) {
 					}
 				}
 			}
-			s, signature := &l.sections[g.index], g.file.elf.Sections[g.group.shndx].Info
-			s.Size, s.chunks = uint64(4*len(words)), bytesAt(mem.Bytes(words))
-			s.Info, _, _ = l.outputSymbol(g.file, &elf.Rela64{Info: elf.R_INFO(signature, 0)})
+			signature, _, _ := l.outputSymbol(g.file, &elf.Rela64{Info: elf.R_INFO(g.file.elf.Sections[g.group.shndx].Info, 0)})
+			l.sections[1+from+i] = fileSection{name: ".group", chunks: bytesAt(mem.Bytes(words)), Section64: elf.Section64{
+				Type: uint32(elf.SHT_GROUP), Size: uint64(4 * len(words)), Link: l.symtab.index, Info: signature, Addralign: 4, Entsize: 4,
+			}}
 		}
 	})
 }

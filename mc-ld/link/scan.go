@@ -102,13 +102,13 @@ func (l *linker) scanRelocations() {
 		s.scanFrames(f)
 	})
 	for i := range l.workers {
-		l.scanResult.add(&l.workers[i].scan)
+		l.gather(&l.workers[i].scan)
 	}
 	l.reportUndefined()
 	l.checkTextRelocs()
 }
 
-func (r *scanResult) add(other *scanResult) {
+func (r *scanResult) gather(other *scanResult) {
 	r.needy, r.relatives = append(r.needy, other.needy...), append(r.relatives, other.relatives...)
 	r.symbolic, r.missing = append(r.symbolic, other.symbolic...), append(r.missing, other.missing...)
 	r.usesGOT, r.usesLD, r.staticTLS = r.usesGOT || other.usesGOT, r.usesLD || other.usesLD, r.staticTLS || other.staticTLS

@@ -24,6 +24,7 @@ type symtabEntry struct{ index, nameLen uint32 }
 
 // symbolTable is the plan of .symtab. Section symbols, if any, come first, then the files' locals, then their globals.
 type symbolTable struct {
+	index         uint32 // of its section
 	count, locals uint32
 	nameSize      uint64
 	retained      map[string]bool // nil unless --retain-symbols-file limits the table
