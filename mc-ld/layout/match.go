@@ -101,7 +101,7 @@ type fileRules struct {
 	allowed glob.Bits // the patterns that do not exclude it, or nil for all
 }
 
-// File returns the matcher for a file, or for the linker's own sections if path is empty. It is safe for concurrent use.
+// File returns the matcher for a file. It is safe for concurrent use.
 func (l *Layout) File(path, member string) FileMatcher {
 	matched := l.files.match(path, member)
 	if matched == nil {
@@ -197,6 +197,16 @@ func (m FileMatcher) matchFrom(i int, ok bool, name string, flags elf.SectionFla
 		return discardRule
 	}
 	return taker | kept
+}
+
+// MatchOwn is Match for a section that the linker makes. Its line in .comment is taken only by a section of that name
+// or by /DISCARD/, since a "*(*)" written for GNU ld must not add it to a boot sector.
+func (l *Layout) MatchOwn(name string, flags elf.SectionFlag) Rule {
+	r := l.File("", "").Match(name, flags)
+	if g := l.rules[r&^keptRule].group; name == ".comment" && g != 0 && !l.Discards(r) && l.groups[g].section.Name != name {
+		return noRule
+	}
+	return r
 }
 
 // Keeps reports whether a section with the rule is safe from garbage collection.

@@ -126,7 +126,8 @@ func (r *region) use(s *section, end uint64) {
 }
 
 // spill implements --enable-non-contiguous-regions. It finds the first statement with inputs that overflow their region
-// and that a later statement matches too, gives them to that one, and reports whether there were any.
+// and that a later statement matches too, gives them and those after them to that one, which keeps their order,
+// and reports whether there were any.
 func (l *Layout) spill() (spilled bool) {
 	for i := range l.groups {
 		l.groups[i].measured = false
@@ -145,7 +146,7 @@ func (l *Layout) spill() (spilled bool) {
 			for _, id := range g.members {
 				in := &l.inputs[id]
 				end := alignUp(dot, cmp.Or(g.subAlign, 1<<in.Align)) + in.Size
-				if end-r.origin > r.length && g.desc != nil {
+				if (spilled || end-r.origin > r.length) && g.desc != nil {
 					after := g.rules[len(g.rules)-1].result&^keptRule - firstRule + 1
 					if next := l.rematch(id, int(after)); next&^keptRule != noRule && !l.Discards(next) {
 						in.Rule, spilled = next, true

@@ -122,11 +122,11 @@ func (l *Layout) planLoads(plans []plan, sections []*section) []plan {
 	// The headers are loaded if they are wanted, or if they fit in the first page anyway.
 	headers := l.sizeOfHeaders || len(plans) > 0 || first.Load%page >= size%page
 	headers = headers && l.paged() && min(first.Load, first.Addr) >= size
-	if room := alignUp(size, page); headers && separateCode && first.traits.has(code) && min(first.Load, first.Addr) >= room {
-		// They are not code, so they get pages of their own.
+	if room := alignUp(size, page); headers && separateCode && first.traits.has(code) && first.Load >= room {
+		// They are not code, so they get a segment of their own. As in GNU ld, it loads below the page of the code.
 		plans = append(plans, plan{
 			typ: elf.PT_LOAD, fileHeader: true, programHeaders: true,
-			addr: first.Addr&^(page-1) - room, load: first.Load&^(page-1) - room, hasLoad: true,
+			addr: (first.Addr - size) &^ (page - 1), load: first.Load&^(page-1) - room, hasLoad: true,
 		})
 		headers = false
 	}
@@ -155,6 +155,8 @@ func (l *Layout) startsSegment(last, s *section, has traits, separateCode bool) 
 	const takesFile = hasBytes | threadLocal
 	switch {
 	case last.Load-last.Addr != s.Load-s.Addr || s.Load < end || end < last.Load:
+		return true
+	case l.regionOf(last) != l.regionOf(s): // what lies between two regions is not ours to load
 		return true
 	case l.paged() && (end-1)/page == s.Load/page: // a page can be mapped only one way
 		return false

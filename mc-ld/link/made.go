@@ -37,7 +37,7 @@ type madeSections struct {
 func (l *linker) make(name string, kind elf.SectionType, flags elf.SectionFlag, align, entsize uint64) secID {
 	id := secID(len(l.made.all))
 	l.made.all = append(l.made.all, madeSection{name: name, entsize: entsize})
-	rule := l.layout.File("", "").Match(name, flags)
+	rule := l.layout.MatchOwn(name, flags)
 	l.secs[id] = layout.Section{Type: kind, Flags: flags, Align: uint8(bits.Len64(align) - 1), Rule: rule}
 	l.inputs[id].kind = generated
 	l.own.endSec = id + 1

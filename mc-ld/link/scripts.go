@@ -125,6 +125,39 @@ func (l *linker) checkScripts() {
 			l.checkCrossRefs(rule)
 		}
 	}
+	if !l.layout.HeaderLoaded && !l.relocatable() {
+		l.checkHeaderRefs()
+	}
+}
+
+// eachReference visits the relocations of an output section that name a symbol of their file, on all cores.
+func (l *linker) eachReference(out *layout.Output, visit func(id secID, offset uint64, f *file, index uint32)) {
+	l.eachSpan(len(out.Members), 256, func(_ *worker, from, to int) {
+		for _, id := range out.Members[from:to] {
+			in := &l.inputs[id]
+			for _, r := range in.rels {
+				if f, index := l.files[in.file], elf.R_SYM64(r.Info); int(index) < len(f.syms) {
+					visit(id, r.Off, f, index)
+				}
+			}
+		}
+	})
+}
+
+// checkHeaderRefs reports the uses of __ehdr_start in a program whose ELF header is not in memory. A weak one reads 0.
+func (l *linker) checkHeaderRefs() {
+	header := l.names.find("__ehdr_start")
+	if l.defined[header] == nil || l.scripted[header] != nil {
+		return
+	}
+	for _, out := range l.layout.Outputs {
+		l.eachReference(out, func(id secID, offset uint64, f *file, index uint32) {
+			if index >= f.firstGlobal && f.ids[index-f.firstGlobal] == header && elf.ST_BIND(f.syms[index].Info) != elf.STB_WEAK {
+				l.log.faultf("%s: undefined reference to `__ehdr_start': no segment loads the ELF header; "+
+					"leave SIZEOF_HEADERS before the first section", l.at(id, offset))
+			}
+		})
+	}
 }
 
 // checkCrossRefs enforces one NOCROSSREFS or NOCROSSREFS_TO.
@@ -134,20 +167,11 @@ func (l *linker) checkCrossRefs(rule script.NoCrossRefs) {
 		if place := listed(out); place < 0 || place == 0 && rule.To {
 			continue
 		}
-		l.eachSpan(len(out.Members), 256, func(_ *worker, from, to int) {
-			for _, id := range out.Members[from:to] {
-				in := &l.inputs[id]
-				for i := range in.rels {
-					f, index := l.files[in.file], elf.R_SYM64(in.rels[i].Info)
-					if int(index) >= len(f.syms) {
-						continue
-					}
-					other := l.layout.ByID[l.outputBehind(f, index)]
-					if other != nil && other != out && (listed(other) == 0 || listed(other) > 0 && !rule.To) {
-						l.log.faultf("%s: prohibited cross reference from %s to `%s' in %s",
-							l.at(id, in.rels[i].Off), out.Name, l.pretty(f.symbolName(index)), other.Name)
-					}
-				}
+		l.eachReference(out, func(id secID, offset uint64, f *file, index uint32) {
+			other := l.layout.ByID[l.outputBehind(f, index)]
+			if other != nil && other != out && (listed(other) == 0 || listed(other) > 0 && !rule.To) {
+				l.log.faultf("%s: prohibited cross reference from %s to `%s' in %s",
+					l.at(id, offset), out.Name, l.pretty(f.symbolName(index)), other.Name)
 			}
 		})
 	}

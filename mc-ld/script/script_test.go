@@ -50,7 +50,7 @@ func TestFaults(t *testing.T) {
 		{"PHDRS { a PT_WHAT; }", `unknown segment type "PT_WHAT"`},
 		{"SECTIONS { .a : AT(1) {} AT> b }", "both a load address and a load region"},
 		{"SECTIONS { .a : ALIGN(4) ALIGN_WITH_INPUT {} }", "both ALIGN and ALIGN_WITH_INPUT"},
-		{"SECTIONS { .a : { *(SORT(SORT(SORT(.a)))) } }", "nest only two deep"},
+		{"SECTIONS { .a : { *(SORT(SORT_BY_ALIGNMENT(SORT_NONE(.a)))) } }", "nest only two deep"},
 		{"SECTIONS { .a : { INPUT_SECTION_FLAGS(SHF_ODD) *(.a) } }", `unknown section flag "SHF_ODD"`},
 		{"SECTIONS { .a : { *() } }", "expected a section pattern"},
 		{"INSERT AROUND .a", "expected AFTER or BEFORE"},

@@ -308,7 +308,7 @@ func (p *parser) pattern(what string) SectionPattern {
 		}
 		open++
 		switch order := &pattern.Order; {
-		case key == Unsorted:
+		case key == Unsorted || key == order.First:
 		case order.First == Unsorted:
 			order.First = key
 		case order.Second == Unsorted:

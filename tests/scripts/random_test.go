@@ -114,10 +114,6 @@ func TestRandomLayoutsEqualGNUs(t *testing.T) {
 			text := randomScript(seed)
 			b.write(t, "script.ld", text)
 			options := []string{"-T", "script.ld"}
-			if strings.Contains(text, "SIZEOF_HEADERS") {
-				// Where the headers get a segment to themselves, GNU ld may map it over the code.
-				options = append(options, "-z", "noseparate-code")
-			}
 			if _, err := b.link(t, b.gnu("ld"), "gnu", options...); err != nil {
 				continue // sections overlap, or leave their region
 			}
