@@ -2,8 +2,17 @@ module mc/mc-as
 
 go 1.26.0
 
-require mc/lib v0.0.0
+require (
+	github.com/urfave/cli/v2 v2.27.7
+	golang.org/x/arch v0.33.0
+	mc/lib v0.0.0
+)
 
-require golang.org/x/sys v0.50.0 // indirect
+require (
+	github.com/cpuguy83/go-md2man/v2 v2.0.7 // indirect
+	github.com/russross/blackfriday/v2 v2.1.0 // indirect
+	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
 
 replace mc/lib => ../lib

@@ -1,4 +1,105 @@
-// Command mc-as is part of the mc toolchain.
+// Command mc-as compiles the IR of mc-ir(5) to a relocatable object.
 package main
 
-func main() {}
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"mc/lib/ir"
+	"mc/lib/output"
+	"mc/lib/target"
+	"mc/lib/tool"
+	"mc/mc-as/compile"
+)
+
+func main() {
+	// Most files are done before collecting would pay.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(2 << 30)
+	os.Exit(tool.Run(newApp(), os.Args))
+}
+
+func newApp() *cli.App {
+	return &cli.App{
+		Name:      "mc-as",
+		Usage:     "compile IR to an object",
+		UsageText: "mc-as [options] [FILE]",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the object to `FILE`"},
+			&cli.StringFlag{Name: "target", Aliases: []string{"t"}, Usage: "compile for `TARGET`", DefaultText: "the IR's, or the host"},
+			&cli.BoolFlag{Name: "pic", Usage: "make code that can join a shared object"},
+			&cli.BoolFlag{Name: "split-sections", Usage: "give each definition a section that the linker can drop"},
+			&cli.BoolFlag{Name: "require-exports", Usage: "refuse IR that defines nothing linkable"},
+			&cli.BoolFlag{Name: "S", Usage: "print a listing instead of writing an object"},
+		},
+		Action: run,
+	}
+}
+
+func run(c *cli.Context) error {
+	if c.NArg() > 1 {
+		return errors.New("give one file of IR; each makes an object of its own")
+	}
+	options := compile.Options{PIC: c.Bool("pic"), SplitSections: c.Bool("split-sections"), RequireExports: c.Bool("require-exports")}
+	if c.IsSet("target") {
+		t, err := target.Parse(c.String("target"))
+		if err != nil {
+			return err
+		}
+		options.Target = &t
+	}
+	input := cmp.Or(c.Args().First(), "-")
+	out, err := outputPath(c, input)
+	if err != nil {
+		return err
+	}
+	source, err := tool.ReadSource(input)
+	if err != nil {
+		return err
+	}
+	module, err := ir.Parse(source)
+	if err != nil {
+		return err
+	}
+	var result []byte
+	if c.Bool("S") {
+		var listing bytes.Buffer
+		err = compile.List(&listing, module, options)
+		result = listing.Bytes()
+	} else {
+		result, err = compile.Module(module, options)
+	}
+	if err != nil {
+		return err
+	}
+	return output.Write(out, result, 0o666)
+}
+
+func outputPath(c *cli.Context, input string) (string, error) {
+	out := c.String("output")
+	switch {
+	case out != "":
+	case c.Bool("S"):
+		out = "-"
+	case input == "-":
+		return "", errors.New("name the object with -o, since the IR comes from standard input")
+	default:
+		out = strings.TrimSuffix(filepath.Base(input), filepath.Ext(input)) + ".o"
+	}
+	source, sourceErr := os.Stat(input)
+	if input == "-" {
+		source, sourceErr = os.Stdin.Stat()
+	}
+	if old, err := os.Stat(out); err == nil && sourceErr == nil && out != "-" && old.Mode().IsRegular() && os.SameFile(old, source) {
+		return "", fmt.Errorf("the output %s is also the input", out)
+	}
+	return out, nil
+}

@@ -13,6 +13,7 @@ type Set struct {
 	Machine opt.Machine
 
 	FuncAlign int64
+	InstAlign int64
 	Fill      byte   // between functions
 	Flags     uint32 // e_flags
 

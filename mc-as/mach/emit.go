@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mc/lib/ir"
+	"mc/lib/stackinfo"
 	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
 )
@@ -25,7 +26,7 @@ type Code struct {
 
 	Stack     int64 // the most that it takes, return address included
 	Callees   []int32
-	Uncertain Uncertainty
+	Uncertain stackinfo.Doubts
 }
 
 // Reloc is an ELF relocation in a function.

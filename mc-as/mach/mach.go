@@ -8,6 +8,7 @@ package mach
 import (
 	"math/bits"
 
+	"mc/lib/stackinfo"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
@@ -217,18 +218,8 @@ type Func struct {
 	Pool      []byte
 	tables    []int32 // where each jump table starts in Pool
 	Callees   []int32 // the symbols that it calls
-	Uncertain Uncertainty
+	Uncertain stackinfo.Doubts
 }
-
-// Uncertainty has a bit for each reason why a function's use of the stack is not just its frame and its Callees.
-type Uncertainty uint8
-
-// The reasons.
-const (
-	CallsIndirectly Uncertainty = 1 << iota
-	Allocates
-	HasRawCode
-)
 
 // Registers describes a target's registers.
 type Registers struct {

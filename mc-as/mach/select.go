@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mc/lib/stackinfo"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
@@ -109,14 +110,14 @@ func (s *Selector) countUses() {
 			case ssa.Call:
 				calls++
 			case ssa.Alloca:
-				s.Out.Uncertain |= Allocates
+				s.Out.Uncertain |= stackinfo.Allocates
 			case ssa.Raw:
-				s.Out.Uncertain |= HasRawCode
+				s.Out.Uncertain |= stackinfo.HasRawCode
 			}
 		}
 	}
 	s.Out.Callees = make([]int32, 0, calls)
-	s.Out.Frame.Dynamic = s.Out.Uncertain&Allocates != 0
+	s.Out.Frame.Dynamic = s.Out.Uncertain&stackinfo.Allocates != 0
 	s.Out.Frame.HasPointer = s.Out.Uncertain != 0
 }
 
@@ -205,7 +206,7 @@ func (s *Selector) call(in *ssa.Inst) {
 	if s.EmitCall(call); callee.Op == ssa.Symbol {
 		s.Out.Callees = append(s.Out.Callees, int32(callee.Imm))
 	} else {
-		s.Out.Uncertain |= CallsIndirectly
+		s.Out.Uncertain |= stackinfo.CallsIndirectly
 	}
 }
 
@@ -224,6 +225,9 @@ func (s *Selector) PassArgs(site *ssa.Site) RegSet {
 
 func (s *Selector) storeArgs(site *ssa.Site) {
 	s.Out.Frame.CallArgs = max(s.Out.Frame.CallArgs, site.Stack)
+	if site.X87 != ssa.Void { // the result goes through that memory on its way between the banks
+		s.Out.Frame.CallArgs = max(s.Out.Frame.CallArgs, 8)
+	}
 	s.epoch = -1 // a load must not be put off until after these stores
 	for i, loc := range site.Locs {
 		if loc.Reg != abi.OnStack {

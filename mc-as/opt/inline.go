@@ -17,9 +17,6 @@ const (
 	maxSlotBytes = 128  // callees with larger frames stay apart, so that recursion does not multiply them
 )
 
-// MaxInlineSource is the size of the largest function of the IR that may turn out small enough to inline.
-const MaxInlineSource = 4 * inlineOnce
-
 // Callee is what callers may know about an optimised function.
 type Callee struct {
 	fn       *ssa.Func // nil if it cannot be inlined
@@ -54,6 +51,9 @@ func Describe(f *ssa.Func, mayInline, usedOnce bool) *Callee {
 	}
 	return c
 }
+
+// CanInline reports whether callers may copy the function.
+func (c *Callee) CanInline() bool { return c.fn != nil }
 
 // inline replaces calls of small functions by their bodies. Those have had their own calls inlined already.
 func inline(f *ssa.Func, callee func(symbol int64) *Callee) (changed bool) {

@@ -212,7 +212,7 @@ func (a *Allocator) weigh() {
 	for i := range int32(len(a.atoms)) {
 		t, piece := &a.atoms[i], a.pieceOf(i)
 		block := &a.Blocks[t.block]
-		local := t.from > 2*block.First && t.to < 2*block.End && int(i+1) < len(a.atoms) &&
+		local := !t.isOperand() && t.from > 2*block.First && t.to < 2*block.End &&
 			a.pieceOf(i-1) == piece && a.pieceOf(i+1) == piece
 		if piece.balance <= 0 && !t.isOperand() && !local {
 			t.inReg = false

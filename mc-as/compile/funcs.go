@@ -1,0 +1,203 @@
+package compile
+
+// A function is optimised after those that it mentions, so that it can take in their bodies. Most then go straight on
+// to machine code. One that callers may copy has to stay as it is until they all have, and may by then be unused.
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"mc/lib/ir"
+	"mc/lib/object"
+	"mc/lib/par"
+	"mc/mc-as/abi"
+	"mc/mc-as/arena"
+	"mc/mc-as/mach"
+	"mc/mc-as/opt"
+	"mc/mc-as/regalloc"
+	"mc/mc-as/ssa"
+	"mc/mc-as/translate"
+)
+
+// function is one function's way through the compiler.
+type function struct {
+	*ir.Func
+	isHelper bool
+	needed   bool    // in the object
+	mentions []int32 // the functions that it refers to: in the IR, and after optimisation
+	level    int32   // above that of each function that it mentions, unless that closes a cycle
+
+	optimised sync.WaitGroup
+	summary   *opt.Callee
+	body      *ssa.Func // while it waits for its callers
+	code      *mach.Code
+	err       error
+
+	section *object.Section
+	offset  int64
+	pool    object.SymbolID
+}
+
+// worker has the memory that one goroutine uses for one function after another.
+type worker struct {
+	arena     arena.Arena
+	selector  *mach.Selector
+	allocator *regalloc.Allocator
+	emitter   *mach.Emitter
+}
+
+// pipeline compiles the functions of a module.
+type pipeline struct {
+	*compiler
+	translator translate.Module
+	machine    opt.Machine
+	workers    []worker
+}
+
+func (c *compiler) compileFuncs() error {
+	layouts, err := c.module.Layouts(c.file.Target.Arch)
+	if err != nil {
+		return err
+	}
+	p := pipeline{compiler: c, machine: c.set.Machine, workers: make([]worker, par.Workers())}
+	p.translator = translate.Module{IR: c.module, ABI: &abi.Convention{Arch: c.file.Target.Arch, Layouts: layouts}, Symbols: c}
+	p.machine.DivideLongs = func(b *ssa.Builder, x, y ssa.Value) ssa.Value { return p.translator.CallHelper(b, divideLongs, x, y) }
+
+	order := c.schedule()
+	par.ForWorker(len(order), func(w, i int) { p.start(&p.workers[w], order[i]) })
+	c.findNeeded()
+	order = slices.DeleteFunc(order, func(n int32) bool { return !c.funcs[n].needed || c.funcs[n].body == nil })
+	par.ForWorker(len(order), func(w, i int) { p.finish(&p.workers[w], &c.funcs[order[i]]) })
+	for n := range c.funcs {
+		if f := &c.funcs[n]; f.isHelper && c.isCalled(int32(n)) {
+			f.needed = true
+			f.optimised.Add(1)
+			p.start(&p.workers[0], int32(n))
+		} else if f.err != nil {
+			return f.err
+		}
+	}
+	return nil
+}
+
+func (c *compiler) isCalled(n int32) bool {
+	for i := range c.funcs {
+		if f := &c.funcs[i]; f.needed && f.code != nil && slices.Contains(f.code.Callees, n) {
+			return true
+		}
+	}
+	return c.all[n].uses > 0
+}
+
+// schedule returns the module's functions, level by level. Within a level the large ones go first,
+// so that none is left to run alone at the end.
+func (c *compiler) schedule() []int32 {
+	const open = -1 // the level of a function that the search is inside
+	order := make([]int32, len(c.module.Funcs))
+	type visit struct{ n, next, level int32 }
+	var stack []visit
+	for n := range int32(len(order)) {
+		order[n] = n
+		c.funcs[n].optimised.Add(1)
+		if c.funcs[n].level == 0 {
+			c.funcs[n].level, stack = open, append(stack, visit{n: n})
+		}
+		for len(stack) > 0 {
+			top := &stack[len(stack)-1]
+			f := &c.funcs[top.n]
+			if int(top.next) == len(f.mentions) {
+				f.level, stack = top.level+1, stack[:len(stack)-1]
+			} else if callee := &c.funcs[f.mentions[top.next]]; callee.level == 0 {
+				callee.level, stack = open, append(stack, visit{n: f.mentions[top.next]})
+			} else {
+				top.level, top.next = max(top.level, callee.level), top.next+1
+			}
+		}
+	}
+	slices.SortFunc(order, func(x, y int32) int {
+		f, g := &c.funcs[x], &c.funcs[y]
+		return cmp.Or(int(f.level-g.level), len(g.Temps)-len(f.Temps), int(x-y))
+	})
+	return order
+}
+
+// start optimises a function, and finishes it unless callers may want its body.
+func (p *pipeline) start(w *worker, n int32) {
+	if f := &p.funcs[n]; p.optimise(w, n) && !f.summary.CanInline() {
+		p.finish(w, f)
+	}
+}
+
+func (p *pipeline) optimise(w *worker, n int32) bool {
+	f := &p.funcs[n]
+	defer f.optimised.Done()
+	w.arena.Reset()
+	body, err := p.translator.Func(f.Func, &w.arena)
+	if err != nil {
+		f.err = err
+		return false
+	}
+	opt.Optimize(body, func(symbol int64) *opt.Callee {
+		if symbol >= int64(len(p.module.Funcs)) || p.funcs[symbol].level >= f.level || p.funcs[symbol].Weak {
+			return nil
+		}
+		p.funcs[symbol].optimised.Wait()
+		return p.funcs[symbol].summary
+	})
+	uses := p.all[n].uses
+	mayInline := uses > 0 && !f.NoInline && !f.Variadic && f.Section == ""
+	f.body, f.summary, f.mentions = body, opt.Describe(body, mayInline, uses == 1 && !f.Global()), f.mentions[:0]
+	body.EachUse(func(v ssa.Value, _ ssa.BlockID) {
+		if in := body.At(v); in.Op == ssa.Symbol && in.Imm < int64(len(p.funcs)) {
+			f.mentions = append(f.mentions, int32(in.Imm))
+		}
+	})
+	return true
+}
+
+// finish makes an optimised function's code.
+func (p *pipeline) finish(w *worker, f *function) {
+	if w.selector == nil {
+		w.selector, w.allocator, w.emitter = mach.NewSelector(p.set.Target), regalloc.New(p.set.Target.Registers()), mach.NewEmitter(p.set.Target)
+	}
+	w.arena.Reset()
+	f.body.Arena = &w.arena
+	opt.Lower(f.body, &p.machine)
+	selected := w.selector.Select(f.body)
+	w.allocator.Allocate(selected)
+	var err error
+	if f.code, err = w.emitter.Emit(selected); err != nil {
+		f.err = p.module.Errorf(f.Pos, "$%s cannot be compiled: %v", f.Name, err)
+	}
+	f.body = nil
+}
+
+// findNeeded keeps every function but the local ones whose uses have all been optimised away.
+func (c *compiler) findNeeded() {
+	var work []int32
+	for n := range int32(len(c.module.Funcs)) {
+		f := &c.funcs[n]
+		if f.needed = f.needed || f.Global() || f.Section != "" || c.all[n].uses == 0; f.needed {
+			work = append(work, n)
+		}
+	}
+	for len(work) > 0 {
+		f := &c.funcs[work[len(work)-1]]
+		work = work[:len(work)-1]
+		for _, n := range f.mentions {
+			if !c.funcs[n].needed {
+				c.funcs[n].needed, work = true, append(work, n)
+			}
+		}
+	}
+}
+
+// emitted yields the functions that are in the object, in the module's order.
+func (c *compiler) emitted(yield func(int32, *function) bool) {
+	for n := range c.funcs {
+		if c.funcs[n].needed && !yield(int32(n), &c.funcs[n]) {
+			return
+		}
+	}
+}
