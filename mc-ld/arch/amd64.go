@@ -102,7 +102,7 @@ func amd64Relocs() []Reloc {
 
 // What rewritten code needs.
 var (
-	amd64Relative    = Reloc{Of: Symbol, From: Place, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
+	amd64Relative    = Reloc{Type: uint32(elf.R_X86_64_PC32), Of: Symbol, From: Place, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
 	amd64TPOffset    = Reloc{Of: TPOffset, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
 	amd64BlockOffset = Reloc{Of: BlockOffset, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}
 	amd64TPSlot      = Reloc{Of: TPSlot, From: Place, Size: 4, Min: math.MinInt32, Max: math.MaxInt32}

@@ -108,6 +108,8 @@ type Reloc struct {
 	Of   Operand
 	From Origin
 	Size uint8 // the bytes at the place that Put and Addend touch
+	// Type is set in what a Rewrite makes of a GOTSlot: it is the type that --emit-relocs then writes.
+	Type uint32
 	// Negate stores the negative of the value.
 	Negate bool
 	// LowBits says that only the value's offset in a 4 KiB page is stored, which is the same wherever the output is loaded.

@@ -61,9 +61,9 @@ func i386Relocs() []Reloc {
 
 // What rewritten code needs.
 var (
-	i386Absolute       = Reloc{Of: Symbol, Size: 4}
-	i386Relative       = Reloc{Of: Symbol, From: Place, Size: 4}
-	i386FromGOT        = Reloc{Of: Symbol, From: FromGOT, Size: 4}
+	i386Absolute       = Reloc{Type: uint32(elf.R_386_32), Of: Symbol, Size: 4}
+	i386Relative       = Reloc{Type: uint32(elf.R_386_PC32), Of: Symbol, From: Place, Size: 4}
+	i386FromGOT        = Reloc{Type: uint32(elf.R_386_GOTOFF), Of: Symbol, From: FromGOT, Size: 4}
 	i386AbsoluteSlot   = Reloc{Of: GOTSlot, Size: 4}
 	i386RelativeSlot   = Reloc{Of: GOTSlot, From: Place, Size: 4}
 	i386RelativeTPSlot = Reloc{Of: TPSlot, From: Place, Size: 4}

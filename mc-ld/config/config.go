@@ -189,6 +189,7 @@ type Config struct {
 	ReportShlibUndef Choice // in shared objects, likewise
 	WarnUnresolved   bool   // such reports are warnings
 	IgnoreUnresolved []string
+	WarnBackrefs     bool
 	WarnCommon       bool
 	SortCommon       string // "", "ascending" or "descending"
 	NoGNUUnique      bool
@@ -219,8 +220,7 @@ type Config struct {
 	TextRelocs         Choice // Yes for -z notext, No for -z text; by default allowed with a warning where the loader can apply them
 	PackRelative       bool
 	DynamicUndefWeak   Choice
-	ApplyDynamicRelocs bool // also store the addends of RELA dynamic relocations in place
-	SpareDynamicTags   int  // GNU ld's default is 5
+	SpareDynamicTags   int // GNU ld's default is 5
 
 	// Sections.
 	GCSections          bool
@@ -242,6 +242,8 @@ type Config struct {
 	SeparateSegments    bool // no two loadable segments share a page of the file
 	ExecStack           Choice
 	NoWarnExecStack     bool
+	ErrorExecStack      bool
+	ErrorRWX            bool
 	WarnRWX             Choice
 	StackSize           uint64 // -z stack-size
 	Orphans             string // "" or "place", "warn", "error", "discard"

@@ -50,17 +50,15 @@ func symbolsOnly(data []byte) ([]byte, error) {
 		}
 	}
 
-	const stackNote = "\x00.note.GNU-stack\x00" // without it, an object asks for an executable stack
 	enc := elffile.Encoder{Is64: f.Is64}
-	sections := [4]elf.Section64{}
+	sections := [3]elf.Section64{}
 	symbolsAt := enc.HeaderSize() + len(sections)*enc.SectionSize()
 	namesAt := symbolsAt + len(kept)*enc.SymbolSize()
 	sections[1] = elf.Section64{Type: uint32(elf.SHT_SYMTAB), Off: uint64(symbolsAt), Size: uint64(namesAt - symbolsAt),
 		Link: 2, Info: 1, Entsize: uint64(enc.SymbolSize())}
-	sections[2] = elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: uint64(namesAt), Size: uint64(len(names) + len(stackNote))}
-	sections[3] = elf.Section64{Type: uint32(elf.SHT_PROGBITS), Name: uint32(len(names) + 1)}
+	sections[2] = elf.Section64{Type: uint32(elf.SHT_STRTAB), Off: uint64(namesAt), Size: uint64(len(names))}
 
-	object := slices.Concat(make([]byte, namesAt), names, []byte(stackNote))
+	object := slices.Concat(make([]byte, namesAt), names)
 	enc.PutHeader(object, elf.Header64{Ident: f.Header.Ident, Type: uint16(elf.ET_REL), Machine: f.Header.Machine,
 		Flags: f.Header.Flags, Shoff: uint64(enc.HeaderSize()), Shnum: uint16(len(sections)), Shstrndx: 2})
 	for i := range sections {

@@ -39,7 +39,7 @@ func (l *Layout) Check() error {
 		}
 	}
 	l.warnOfSegments(sections)
-	return errors.Join(errs...)
+	return errors.Join(append(errs, l.checkPermissions(sections))...)
 }
 
 func (l *Layout) checkTLS(sections []*section) error {
@@ -172,7 +172,7 @@ func checkOverlaps(sections []*section) (errs []error) {
 	return errs
 }
 
-func (l *Layout) warnOfSegments(sections []*section) {
+func (l *Layout) checkPermissions(sections []*section) error {
 	// Bare metal has no protection to lose, so unless asked, only what a dynamic loader maps draws this warning.
 	dynamic := slices.ContainsFunc(sections, func(s *section) bool { return s.Type == elf.SHT_DYNAMIC })
 	const rwx = uint32(elf.PF_R | elf.PF_W | elf.PF_X)
@@ -180,8 +180,16 @@ func (l *Layout) warnOfSegments(sections []*section) {
 		return elf.ProgType(p.Type) == elf.PT_LOAD && p.Flags&rwx == rwx && p.Memsz > 0
 	}
 	if l.cfg.WarnRWX.Or(dynamic && l.paged()) && slices.ContainsFunc(l.Segments, isRWX) {
-		l.host.Warn(errors.New("the output has a LOAD segment with RWX permissions"))
+		err := errors.New("the output has a LOAD segment with RWX permissions")
+		if l.cfg.ErrorRWX {
+			return err
+		}
+		l.host.Warn(err)
 	}
+	return nil
+}
+
+func (l *Layout) warnOfSegments(sections []*section) {
 	if l.userSegments == nil {
 		return
 	}

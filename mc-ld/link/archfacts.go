@@ -168,15 +168,6 @@ func (l *linker) isVast() bool {
 	return l.arch.Is64 && size > 7<<28
 }
 
-// largeCommons returns the section for x86-64's large common symbols, which goes after all that code must reach directly.
-func (l *linker) largeCommons() secID {
-	const large = 0x10000000 // SHF_X86_64_LARGE
-	if l.largeCommon == 0 {
-		l.largeCommon = l.make("LARGE_COMMON", elf.SHT_NOBITS, elf.SHF_ALLOC|elf.SHF_WRITE|large, 1, 0)
-	}
-	return l.largeCommon
-}
-
 // staticBase returns the start of the writable data, which ARM code built with -frwpi keeps in r9.
 func (l *linker) staticBase() uint64 {
 	for _, p := range l.layout.Segments {

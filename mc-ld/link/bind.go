@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"debug/elf"
 	"math/bits"
 	"slices"
@@ -91,6 +90,7 @@ func (l *linker) inLinkOrder(ids []symID) []symID {
 
 func (l *linker) bindSymbols() {
 	l.reportDuplicates()
+	l.disownCommons()
 	l.defineSymbols()
 	l.readVersionScripts()
 	if l.dynamic {
@@ -135,7 +135,9 @@ func (l *linker) bind(id symID, state symbolState, report bool) {
 		s.attrs |= l.undefinedAttrs(id, state, report)
 		return
 	case state.rank == sharedDef:
-		s.attrs |= imported | preemptible
+		if s.attrs |= imported | preemptible; f.isUntypedCode(sym) {
+			s.attrs |= isFunc
+		}
 		return
 	case sym.Shndx == uint16(elf.SHN_ABS):
 		s.attrs, s.addr = s.attrs|absolute, sym.Value
@@ -211,46 +213,6 @@ func (l *linker) definedAt(ref symbolRef) string {
 		return l.withSourceLine(sec, f.syms[ref.index].Value)
 	}
 	return f.String()
-}
-
-func (l *linker) definesCommons() bool {
-	define := !l.relocatable()
-	for _, s := range l.scripts {
-		define = (define || s.ForceCommon) && !s.InhibitCommon
-	}
-	return l.cfg.DefineCommon.Or(define)
-}
-
-// allocateCommons gives each common symbol room in the COMMON section of the file whose definition won.
-func (l *linker) allocateCommons() {
-	if !l.definesCommons() {
-		return
-	}
-	var ids []symID
-	for id := range l.commonAlign {
-		if l.states[id].rank == commonDef {
-			ids = append(ids, id)
-		}
-	}
-	if l.inLinkOrder(ids); l.cfg.SortCommon != "" {
-		slices.SortStableFunc(ids, func(a, b symID) int {
-			if l.cfg.SortCommon == "descending" {
-				a, b = b, a
-			}
-			return cmp.Compare(l.commonAlign[a], l.commonAlign[b])
-		})
-	}
-	for _, id := range ids {
-		sec, size := l.files[l.defs[id].file].common, l.elfSymbol(l.defs[id]).Size
-		if l.syms[id].attrs&isTLS != 0 || size > maxSectionSize {
-			l.log.errorf("%s: common symbol `%s' is thread-local or too large", l.files[l.defs[id].file], l.nameOf(id))
-		}
-		if l.elfSymbol(l.defs[id]).Shndx == shnLargeCommon {
-			sec = l.largeCommons()
-		}
-		l.syms[id].sec, l.details[id].value = sec, l.reserve(sec, size, l.commonAlign[id])
-		l.secs[sec].Live = (!l.cfg.GCSections || sec == l.largeCommon) && !l.layout.Discards(l.secs[sec].Rule)
-	}
 }
 
 // reserve adds room to the end of a section that has no contents, and returns its offset.

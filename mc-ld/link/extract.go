@@ -2,8 +2,6 @@ package link
 
 import (
 	"bytes"
-	"debug/elf"
-	"slices"
 )
 
 // A library is searched in passes from its first member to its last, until one yields nothing.
@@ -17,6 +15,9 @@ func (s symbolState) isOpen(by, except flag) bool {
 }
 
 func (l *linker) searchLibrary(lib *library, by, except flag) {
+	if lib.irOnly != nil {
+		l.needsLTO = lib.irOnly
+	}
 	for range plainPasses {
 		before := len(l.files)
 		for i := range lib.members {
@@ -70,14 +71,6 @@ func (l *linker) followChains(lib *library, by, except flag) {
 			i = bytes.IndexByte(due, 1)
 		}
 	}
-}
-
-// initialises reports whether a member gives a common symbol a real value, as a Fortran BLOCK DATA does.
-func (l *linker) initialises(m *member, id symID) bool {
-	f := l.read(&l.workers[0], m)
-	l.fitSymbols()
-	i := slices.Index(f.ids, id)
-	return i >= 0 && f.bindings[i].rank() == strongDef && elf.ST_TYPE(f.syms[int(f.firstGlobal)+i].Info) != elf.STT_FUNC
 }
 
 func (l *linker) extract(m *member, why symID) {

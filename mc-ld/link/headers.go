@@ -271,6 +271,9 @@ func (l *linker) planHeaders(namesIndex uint32) {
 }
 
 func (l *linker) fileType() elf.Type {
+	if l.cfg.Kind == config.PIE && l.cfg.SegmentStarts["text-segment"] != 0 {
+		return elf.ET_EXEC // or the kernel would choose another address
+	}
 	return [...]elf.Type{config.Executable: elf.ET_EXEC, config.PIE: elf.ET_DYN, config.Shared: elf.ET_DYN, config.Relocatable: elf.ET_REL}[l.cfg.Kind]
 }
 

@@ -22,6 +22,8 @@ type library struct {
 	indexed bool // members come from the archive's index, and are read only when they look needed
 	// versioned says that the index has names with versions, which readSymbols must see for itself.
 	versioned bool
+	// irOnly is a member that may define anything, since there is no index to speak for its IR.
+	irOnly *file
 }
 
 type member struct {
@@ -172,6 +174,9 @@ func (lib *library) indexByHand() {
 	}
 	for i := range lib.members {
 		m := &lib.members[i]
+		if m.file.irOnly && lib.irOnly == nil {
+			lib.irOnly = m.file
+		}
 		for n, b := range m.file.bindings {
 			if b.rank() != undefined {
 				m.defines = append(m.defines, m.file.ids[n])

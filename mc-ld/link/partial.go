@@ -97,12 +97,29 @@ func (l *linker) writeRelocs(id secID, out []byte) {
 		written := elf.Rela64{Off: l.addr(id) + offset}
 		if index, addend, ok := l.outputSymbol(f, r); ok {
 			written.Info, written.Addend = elf.R_INFO(index, elf.R_TYPE64(r.Info)), addend
+			if !l.relocatable() {
+				l.followRewrite(id, r, &written)
+			}
 		} else if l.relocatable() && l.secs[id].Flags&elf.SHF_ALLOC != 0 && l.inputs[id].kind != frames && l.sectionName(id) != ".gcc_except_table" {
 			l.log.faultf("%s: relocation refers to a discarded section", l.at(id, r.Off))
 		}
 		l.enc.PutReloc(out, &written, l.arch.Rela)
 		out = out[size:]
 	})
+}
+
+// followRewrite makes an emitted relocation describe code that no longer goes through the GOT.
+func (l *linker) followRewrite(id secID, r, written *elf.Rela64) {
+	in, kind := &l.inputs[id], l.relocKind(r)
+	if kind == nil || kind.Of != arch.GOTSlot || !fits(r.Off, kind, in.data) || l.secs[id].Flags&elf.SHF_ALLOC == 0 {
+		return
+	}
+	site := arch.Site{In: in.data, Offset: r.Off, Addend: r.Addend, Reloc: kind}
+	l.rewrite(&site, []elf.Rela64{*r}, 0, l.refer(l.files[in.file], elf.R_SYM64(r.Info)).attrs)
+	if site.Reloc.Type != 0 {
+		written.Off += site.Offset - r.Off
+		written.Info = elf.R_INFO(elf.R_SYM64(written.Info), site.Reloc.Type)
+	}
 }
 
 // adjustAddends stands in for relocate under -r. Where the output is REL, it stores the addends that have changed.

@@ -74,13 +74,18 @@ func (r *reporter) errorf(format string, args ...any) { r.fail(fmt.Errorf(format
 
 func (r *reporter) warnf(format string, args ...any) { r.warn(fmt.Errorf(format, args...)) }
 
+// reportf reports a warning that an option may make an error.
+func (r *reporter) reportf(isError bool, format string, args ...any) {
+	if isError {
+		r.errorf(format, args...)
+	} else {
+		r.warnf(format, args...)
+	}
+}
+
 // faultf reports an error that leaves the output writable, which --noinhibit-exec turns into a warning.
 func (r *reporter) faultf(format string, args ...any) {
-	if r.cfg.NoInhibitExec {
-		r.warnf(format, args...)
-	} else {
-		r.errorf(format, args...)
-	}
+	r.reportf(!r.cfg.NoInhibitExec, format, args...)
 }
 
 func (r *reporter) failed() bool {

@@ -2,7 +2,6 @@ package link
 
 import (
 	"debug/elf"
-	"math"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ type resolution struct {
 	// defs holds the winning definition of each symbol or, if there is none, the first reference from an object.
 	defs        []symbolRef
 	needed      []*file // the shared objects that the output names
-	commonAlign map[symID]uint64
+	commons     map[symID]commonRoom
 	duplicates  []symbolRef
 	wraps       map[symID]symID
 	traced      map[symID]bool
@@ -102,7 +101,7 @@ type extraction struct {
 }
 
 func (l *linker) resolveSymbols() {
-	l.commonAlign, l.wraps, l.traced, l.copiedNeeds = map[symID]uint64{}, map[symID]symID{}, map[symID]bool{}, map[string]bool{}
+	l.commons, l.wraps, l.traced, l.copiedNeeds = map[symID]commonRoom{}, map[symID]symID{}, map[symID]bool{}, map[string]bool{}
 	l.fitSymbols()
 	l.seedSymbols()
 	var ordinary, lastResort []item
@@ -257,8 +256,13 @@ func (l *linker) lookBack(items []item) {
 	if l.cfg.LookBack || l.cfg.ReportUndefined.Or(l.executable()) {
 		by |= wanted
 	}
-	if by != 0 {
-		l.searchAgain(items, by, assigned|provided)
+	if by == 0 {
+		return
+	}
+	before := len(l.extractions)
+	l.searchAgain(items, by, assigned|provided)
+	if e := l.extractions[before:]; l.cfg.WarnBackrefs && len(e) > 0 { // the rest may only follow from the first
+		l.log.warnf("%s refers back to `%s' in %s, which GNU ld would not find", l.extractor(e[0]), l.nameOf(e[0].symbol), e[0].member)
 	}
 }
 
@@ -353,20 +357,6 @@ func (l *linker) watch(f *file, i int) symID {
 	return id
 }
 
-// meetCommon resolves a definition where either it or the one so far is common. Commons merge into the largest.
-func (l *linker) meetCommon(id symID, ref symbolRef, r rank) {
-	s, sym := &l.states[id], l.elfSymbol(ref)
-	if l.cfg.WarnCommon && min(r, s.rank) >= commonDef {
-		l.log.warnf("%s: multiple common of `%s', also in %s", l.files[ref.file], l.nameOf(id), l.files[l.defs[id].file])
-	}
-	if r == commonDef {
-		l.commonAlign[id] = max(l.commonAlign[id], min(sym.Value, math.MaxUint32), 1)
-	}
-	if r > s.rank || r == s.rank && sym.Size > l.elfSymbol(l.defs[id]).Size {
-		s.rank, l.defs[id] = r, ref
-	}
-}
-
 func (l *linker) elfSymbol(ref symbolRef) *elf.Sym64 { return &l.files[ref.file].syms[ref.index] }
 
 func (l *linker) offerShared(f *file, options config.Input) {
@@ -390,7 +380,8 @@ func (l *linker) serves(f *file, by, except flag) bool {
 		}
 	}
 	for i, b := range f.bindings {
-		if s := l.states[f.ids[i]]; b.rank() != undefined && s.rank == undefined && s.flags&hidden == 0 && s.isOpen(by, except) {
+		if s := l.states[f.ids[i]]; b.rank() != undefined && s.flags&hidden == 0 &&
+			(s.rank == undefined && s.isOpen(by, except) || s.rank == commonDef && f.givesValue(f.firstGlobal+uint32(i))) {
 			return true
 		}
 	}

@@ -2,6 +2,7 @@ package link
 
 import (
 	"debug/elf"
+	"errors"
 	"fmt"
 	"math/bits"
 	"strings"
@@ -65,6 +66,7 @@ const (
 	shfExclude     elf.SectionFlag = 0x80000000
 	shtAddrsig     elf.SectionType = 0x6fff4c03
 	shtAttributes  elf.SectionType = 0x70000003
+	shtCrel        elf.SectionType = 0x40000014
 	shtRelr        elf.SectionType = 19
 	maxAlignment                   = 1 << 32
 	maxSectionSize                 = 1 << 47
@@ -111,6 +113,8 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 		}
 		switch elf.SectionType(headers[i].Type) {
 		case elf.SHT_NULL, elf.SHT_GROUP, elf.SHT_SYMTAB, elf.SHT_SYMTAB_SHNDX:
+		case shtCrel:
+			return errors.New("compact relocations (CREL) are not supported; compile without -Wa,--crel")
 		case elf.SHT_RELA, elf.SHT_REL:
 			relocs = append(relocs, uint32(i))
 		default:
@@ -225,7 +229,7 @@ func (l *linker) consumes(f *file, name string, sec *layout.Section, in *input) 
 		in.kind, sec.Type = frames, elf.SHT_PROGBITS
 		return false
 	case sec.Flags&elf.SHF_ALLOC != 0:
-		return false
+		return name == ".sframe" // an index for profilers, which is wrong unless it is rebuilt
 	case name == ".note.GNU-stack":
 		f.execStack = sec.Flags&elf.SHF_EXECINSTR != 0
 	case sec.Type == elf.SHT_STRTAB && name != ".stabstr":
@@ -339,7 +343,7 @@ func (l *linker) mergeFileFacts() {
 	for _, f := range l.files {
 		if f.execStack && l.cfg.ExecStack.Or(true) && !l.layout.ExecStack {
 			if l.layout.ExecStack = true; !l.cfg.NoWarnExecStack && !l.relocatable() {
-				l.log.warnf("%s: requires executable stack (because its .note.GNU-stack section is executable)", f)
+				l.log.reportf(l.cfg.ErrorExecStack, "%s: requires executable stack (because its .note.GNU-stack section is executable)", f)
 			}
 		}
 	}

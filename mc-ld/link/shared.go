@@ -48,6 +48,12 @@ func (s *sharedInfo) versionName(i uint32) string {
 	return ""
 }
 
+// isUntypedCode reports whether a shared object's symbol is a label in code, as assembly without .type leaves it.
+func (f *file) isUntypedCode(sym *elf.Sym64) bool {
+	return elf.ST_TYPE(sym.Info) == elf.STT_NOTYPE && int(sym.Shndx) < len(f.elf.Sections) &&
+		isCode(elf.SectionFlag(f.elf.Sections[sym.Shndx].Flags))
+}
+
 // readDynamic reads a shared object's name, dependencies and versions.
 func (f *file) readDynamic() error {
 	s := f.shared
@@ -250,14 +256,24 @@ func (l *linker) findDependency(of *file, name string) *file {
 		}
 	}
 	origin := strings.NewReplacer("$ORIGIN", filepath.Dir(of.path), "${ORIGIN}", filepath.Dir(of.path))
-	lists := slices.Concat(l.cfg.RpathLinks, l.cfg.Rpaths, []string{os.Getenv("LD_LIBRARY_PATH"), origin.Replace(of.shared.runpath)})
-	dirs := slices.Concat(filepath.SplitList(strings.Join(lists, ":")), []string{filepath.Dir(of.path)}, slices.Collect(l.searchPath()))
+	// The loader's folders are those of the machine that runs the program, which the sysroot stands for.
+	loaderDirs := func(dirs []string) (found []string) {
+		for _, dir := range dirs {
+			if filepath.IsAbs(dir) {
+				dir = l.cfg.Sysroot + dir
+			}
+			found = append(found, origin.Replace(dir))
+		}
+		return found
+	}
+	dirs := slices.Concat(l.cfg.RpathLinks, loaderDirs(l.cfg.Rpaths), filepath.SplitList(os.Getenv("LD_LIBRARY_PATH")),
+		loaderDirs(filepath.SplitList(of.shared.runpath)), []string{filepath.Dir(of.path)}, slices.Collect(l.searchPath()))
 	paths := []string{name}
 	if !strings.Contains(name, "/") {
 		paths = nil
 		for _, dir := range dirs {
 			if dir != "" {
-				paths = append(paths, dir+"/"+name)
+				paths = append(paths, l.cfg.InSysroot(dir)+"/"+name)
 			}
 		}
 	}

@@ -213,7 +213,7 @@ func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
 	case s.sec != 0:
 		extended = l.placeSymbol(&sym, l.secs[s.sec].Out, s.addr)
 	case state.rank == commonDef:
-		sym.Value = l.commonAlign[id]
+		sym.Value = l.commons[id].align
 	case l.defs[id].file == 0:
 		extended = l.placeSymbol(&sym, l.defined[id]().Out, s.addr)
 	}

@@ -132,8 +132,6 @@ var dynamicOptions = []Option{
 			c.PackRelative = v == "relr"
 			return err
 		}},
-	{Names: names{"--apply-dynamic-relocs"}, Off: names{"--no-apply-dynamic-relocs"}, Help: "Also store the addends of dynamic relocations in place",
-		toggle: func(c *Command, on bool) { c.ApplyDynamicRelocs = on }},
 	{Names: names{"--spare-dynamic-tags"}, Value: "COUNT", Help: "Leave room in the dynamic section (default 5)",
 		parse: func(c *Command, v string) error { return setCount(&c.SpareDynamicTags, v, 0, maxCount) }},
 }
