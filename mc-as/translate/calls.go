@@ -48,7 +48,7 @@ func receive(b *ssa.Builder, op ssa.Op, parts []abi.Part) []ssa.Value {
 	values := make([]ssa.Value, len(parts))
 	for i, part := range parts {
 		switch {
-		case part.Bytes > 0:
+		case part.Type == ir.Void:
 			values[i] = b.Address(ssa.ArgArea, part.Offset, ssa.Direct)
 		case part.Upper:
 			lower := slices.IndexFunc(parts, func(p abi.Part) bool { return p.Reg == part.Reg })
@@ -67,7 +67,7 @@ func (t *translator) assemble(typ ir.Type, parts []abi.Part, values []ssa.Value)
 		if part.Upper {
 			values[i] = t.High(values[i])
 		}
-		if part.Bytes == 0 {
+		if part.Type != ir.Void {
 			values[i] = t.As(values[i], ssa.Class(part.Type))
 		}
 	}
