@@ -2,6 +2,7 @@ package check
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"mc/mc-lower/ast"
@@ -172,7 +173,30 @@ func isWordLiteral(n *ast.Node) bool {
 	return n.Is(ast.Untyped) && (n.Op != ast.Const || n.Is(ast.FitsI32|ast.FitsU32))
 }
 
-// join converts values that take one another's place to one type, and returns it. They have been checked with want.
+// yield gives a block, if, match or loop the type of the values that its branches have. They have been checked with want.
+func (c *Checker) yield(n *ast.Node, values []*ast.Node, want *types.Type) {
+	t := c.join(values, want)
+	carried := t
+	// Leaving a branch is not a store, so a sum keeps all its bits until it is used.
+	if want == nil && t.Kind == types.Int && t.Size < 8 && slices.ContainsFunc(values, func(x *ast.Node) bool { return !isWrapped(x) }) {
+		carried = c.I64
+	}
+	if n.Type = c.coerceAll(values, carried); carried != t {
+		c.wrap(n, ast.Unary, t)
+		n.Tok = scan.Plus
+	}
+}
+
+func (c *Checker) coerceAll(values []*ast.Node, t *types.Type) *types.Type {
+	if t.HasValues() {
+		for _, n := range values {
+			c.coerce(n, t)
+		}
+	}
+	return t
+}
+
+// join returns the one type for values that take one another's place.
 func (c *Checker) join(values []*ast.Node, want *types.Type) *types.Type {
 	var widest *ast.Node
 	for _, n := range values {
@@ -197,11 +221,6 @@ func (c *Checker) join(values []*ast.Node, want *types.Type) *types.Type {
 			if n.Op == ast.Const && n.Type.IsInteger() && want.Kind == types.Int && want.Wrap(n.Value) != n.Value {
 				want = c.I64
 			}
-		}
-	}
-	for _, n := range values {
-		if want != c.Void {
-			c.coerce(n, want)
 		}
 	}
 	return want

@@ -231,7 +231,7 @@ func (c *Checker) compose(n *ast.Node, want *types.Type) {
 	case count == 0:
 		c.fail(n, source.WrongType, "nothing says what this empty array would hold")
 	default:
-		n.Type = c.arrayOf(c.join(n.List, nil), int64(count), n.Span)
+		n.Type = c.arrayOf(c.coerceAll(n.List, c.join(n.List, nil)), int64(count), n.Span)
 	}
 }
 

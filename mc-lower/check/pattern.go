@@ -31,7 +31,7 @@ func (c *Checker) match(n *ast.Node, want *types.Type) {
 		literals = literals && isWordLiteral(arm.Z)
 		c.closeScope(outer)
 	}
-	if n.Type = c.join(values, want); literals {
+	if c.yield(n, values, want); literals {
 		n.Flags |= ast.Untyped
 	}
 	if sound {

@@ -21,7 +21,7 @@ func (c *Checker) blockExpr(n *ast.Node, want *types.Type) {
 		} else if diverges && !x.Type.HasValues() {
 			n.List, n.X = append(n.List, x), nil
 		} else {
-			n.Type = c.join([]*ast.Node{x}, want)
+			c.yield(n, []*ast.Node{x}, want)
 		}
 	}
 	if diverges {
@@ -49,7 +49,7 @@ func (c *Checker) ifElse(n *ast.Node, want *types.Type) {
 	c.expr(n.Y, want)
 	c.expr(n.Z, want)
 	literals := isWordLiteral(n.Y) && isWordLiteral(n.Z)
-	if n.Type = c.join([]*ast.Node{n.Y, n.Z}, want); literals {
+	if c.yield(n, []*ast.Node{n.Y, n.Z}, want); literals {
 		n.Flags |= ast.Untyped
 	}
 	if n.X.Op == ast.Const && isConstant(n.Y) && isConstant(n.Z) {
@@ -92,7 +92,7 @@ func (c *Checker) loop(n *ast.Node, want *types.Type) {
 	case l.plain != nil || !n.X.IsTrue():
 		n.Type = c.Void
 	default:
-		n.Type = c.join(l.values, want)
+		c.yield(n, l.values, want)
 	}
 }
 

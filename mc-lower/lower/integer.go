@@ -41,6 +41,8 @@ func (l *Lowerer) integer(n *ast.Node, c class) value {
 		return l.value(n)
 	case n.Tok == scan.Not:
 		return l.compare(equal, classFor(n.X), l.integer(n.X, classFor(n.X)), constant(0))
+	case n.Tok == scan.Plus:
+		return l.integer(n.X, c)
 	case n.Tok == scan.Minus:
 		return l.op(c, "neg", l.integer(n.X, c))
 	}

@@ -47,4 +47,5 @@ i32 main() {
     assert(pair.0 == 1 && ld8(pair.1) == 'b');
     u8 narrow = 200;
     assert((limit > 0 ? -1 : narrow) == -1 && (limit < 0 ? -1 : narrow) == 200);
+    assert((limit > 0 ? narrow * 2 : 0) == 400 && sizeof(limit > 0 ? narrow * 2 : 0) == 1);
 }
