@@ -80,6 +80,14 @@ var rules = [...]struct{ result, arg func(*planner, ir.Type) }{
 // so the value waits in lr and crosses over at the call and in the prologue.
 const ARMEnv Reg = 14
 
+// StackAlign returns the alignment that the stack has at a call.
+func (c *Convention) StackAlign() int64 {
+	if c.Arch == target.ARM {
+		return 8
+	}
+	return 16
+}
+
 // IntArgs returns the integer argument registers.
 func (c *Convention) IntArgs() []Reg { return registers[c.Arch].ints }
 

@@ -36,11 +36,16 @@ func (t *translator) extend(x ssa.Value, typ ir.Type) ssa.Value {
 // room returns the address of a new stack slot for an aggregate, with space for whole registers at its end.
 func (t *translator) room(typ ir.Type) ssa.Value {
 	layout := t.module.ABI.Layouts[typ.Index()]
-	size := (layout.Size + 7) &^ 7
-	if layout.Align <= 16 {
-		return t.NewSlot(size, max(layout.Align, 8))
+	return t.slot((layout.Size+7)&^7, max(layout.Align, 8))
+}
+
+// slot returns the address of a new stack slot. One that needs more alignment than the stack has lies in a larger one.
+func (t *translator) slot(size, align int64) ssa.Value {
+	stack := t.module.ABI.StackAlign()
+	if align <= stack {
+		return t.NewSlot(size, align)
 	}
-	return t.OpImm(ssa.And, t.OpImm(ssa.Add, t.NewSlot(size+layout.Align-16, 16), layout.Align-16), -layout.Align)
+	return t.OpImm(ssa.And, t.OpImm(ssa.Add, t.NewSlot(size+align-stack, stack), align-stack), -align)
 }
 
 // receive takes each part out of its register or stack word. All must be taken before anything else is computed.

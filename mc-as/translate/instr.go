@@ -104,7 +104,7 @@ func (t *translator) instruction(in *ir.Instr) ssa.Value {
 
 func (t *translator) alloc(size ssa.Value, align int64) ssa.Value {
 	if n, fixed := t.Number(size); fixed && t.Block == 0 && uint64(n) <= ir.MaxSize {
-		return t.NewSlot(n, align)
+		return t.slot(n, align)
 	}
 	return t.Unary(ssa.Alloca, t.Pointer, 0, t.OpImm(ssa.And, t.OpImm(ssa.Add, size, 15), -16))
 }
