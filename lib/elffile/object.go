@@ -72,28 +72,36 @@ func (o *Object) AddSymbol(s Symbol) uint32 {
 	return uint32(len(o.Symbols))
 }
 
-// objectWriter lays a file out as GNU as does: each section's relocations right after it, and the tables last.
+// objectWriter lays a file out: the sections in their order, then their relocations, then the tables.
 type objectWriter struct {
 	*Object
 	Encoder
-	sectionAt, symbolAt []uint32 // the index in the file, by number
-	symtab              uint32
-	headers             []elf.Section64
-	contents            [][]byte // beside headers
-	sectionNames        []byte
+	relocsAt, symbolAt []uint32 // the index in the file, by number
+	symtab             uint32
+	headers            []elf.Section64
+	contents           [][]byte // beside headers
+	sectionNames       []byte
 }
 
 // Encode returns the object's file.
 func (o *Object) Encode() []byte {
-	w := objectWriter{Object: o, Encoder: Encoder{o.Is64}, sectionAt: make([]uint32, len(o.Sections)+1), symtab: 1, sectionNames: []byte{0}}
+	count := uint32(len(o.Sections) + 1)
+	w := objectWriter{Object: o, Encoder: Encoder{o.Is64}, relocsAt: make([]uint32, count), symtab: count, sectionNames: []byte{0}}
 	for i := range o.Sections {
-		w.sectionAt[i+1] = w.symtab
-		w.symtab += 1 + uint32(min(len(o.Sections[i].Relocs), 1))
+		if len(o.Sections[i].Relocs) > 0 {
+			w.relocsAt[i+1] = w.symtab
+			w.symtab++
+		}
 	}
 	w.headers, w.contents = make([]elf.Section64, 1, w.symtab+4), make([][]byte, 1, w.symtab+4)
 	firstGlobal := w.orderSymbols()
 	for i := range o.Sections {
 		w.addSection(&o.Sections[i])
+	}
+	for i := range o.Sections {
+		if s := &o.Sections[i]; len(s.Relocs) > 0 {
+			w.addRelocs(s, uint32(i+1))
+		}
 	}
 	w.addSymbols(firstGlobal)
 	name := addName(&w.sectionNames, ".shstrtab")
@@ -133,13 +141,16 @@ func (w *objectWriter) orderSymbols() (firstGlobal uint32) {
 	return firstGlobal
 }
 
-func (w *objectWriter) addSection(s *Section) {
-	prefix, kind := ".rel", elf.SHT_REL
+// relocKind returns the type of the relocation sections, and how their names start.
+func (w *objectWriter) relocKind() (elf.SectionType, string) {
 	if w.Rela {
-		prefix, kind = ".rela", elf.SHT_RELA
+		return elf.SHT_RELA, ".rela"
 	}
-	relocsName := uint32(len(w.sectionNames)) // which ends in the section's own
-	if len(s.Relocs) > 0 {
+	return elf.SHT_REL, ".rel"
+}
+
+func (w *objectWriter) addSection(s *Section) {
+	if _, prefix := w.relocKind(); len(s.Relocs) > 0 { // the name of its relocations ends in its own
 		w.sectionNames = append(w.sectionNames, prefix...)
 	}
 	header := elf.Section64{
@@ -150,17 +161,19 @@ func (w *objectWriter) addSection(s *Section) {
 	if g := s.Group; g != nil {
 		words := []uint32{g.Flags}
 		for _, member := range g.Members {
-			if words = append(words, w.sectionAt[member]); len(w.Sections[member-1].Relocs) > 0 {
-				words = append(words, w.sectionAt[member]+1)
+			if words = append(words, member); w.relocsAt[member] != 0 {
+				words = append(words, w.relocsAt[member])
 			}
 		}
 		header.Info, header.Addralign, header.Entsize, data = w.symbolAt[g.Signature], 4, 4, mem.Bytes(words)
 	} else if s.Link != SymbolTable {
-		header.Link = w.sectionAt[s.Link]
+		header.Link = s.Link
 	}
-	if w.add(header, data); len(s.Relocs) == 0 {
-		return
-	}
+	w.add(header, data)
+}
+
+func (w *objectWriter) addRelocs(s *Section, index uint32) {
+	kind, prefix := w.relocKind()
 	size := w.RelocSize(w.Rela)
 	table := make([]byte, len(s.Relocs)*size)
 	for i, r := range s.Relocs {
@@ -168,8 +181,8 @@ func (w *objectWriter) addSection(s *Section) {
 		w.PutReloc(table[i*size:], &r, w.Rela)
 	}
 	w.add(elf.Section64{
-		Name: relocsName, Type: uint32(kind), Flags: uint64(elf.SHF_INFO_LINK | s.Flags&elf.SHF_GROUP),
-		Link: w.symtab, Info: uint32(len(w.headers) - 1), Addralign: uint64(w.WordSize()), Entsize: uint64(size),
+		Name: w.headers[index].Name - uint32(len(prefix)), Type: uint32(kind), Flags: uint64(elf.SHF_INFO_LINK | s.Flags&elf.SHF_GROUP),
+		Link: w.symtab, Info: index, Addralign: uint64(w.WordSize()), Entsize: uint64(size),
 	}, table)
 }
 
@@ -180,14 +193,12 @@ func (w *objectWriter) addSymbols(firstGlobal uint32) {
 	for i := range w.Symbols {
 		s, at := &w.Symbols[i], int(w.symbolAt[i+1])
 		index := s.Section
-		if index < reserved {
-			if index = w.sectionAt[index]; index >= uint32(elf.SHN_LORESERVE) {
-				if large == nil {
-					large = make([]byte, (len(w.Symbols)+1)*4)
-				}
-				binary.LittleEndian.PutUint32(large[at*4:], index)
-				index = uint32(elf.SHN_XINDEX)
+		if index < reserved && index >= uint32(elf.SHN_LORESERVE) {
+			if large == nil {
+				large = make([]byte, (len(w.Symbols)+1)*4)
 			}
+			binary.LittleEndian.PutUint32(large[at*4:], index)
+			index = uint32(elf.SHN_XINDEX)
 		}
 		w.PutSymbol(table[at*size:], &elf.Sym64{
 			Name: addName(&names, s.Name), Info: elf.ST_INFO(s.Bind, s.Type), Other: s.Other, Shndx: uint16(index), Value: s.Value, Size: s.Size,

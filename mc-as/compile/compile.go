@@ -10,9 +10,9 @@ import (
 
 	"mc/lib/diag"
 	"mc/lib/ir"
-	"mc/lib/object"
 	"mc/lib/target"
 	"mc/mc-as/isa"
+	"mc/mc-as/object"
 )
 
 // Options says how to compile. The zero Options makes code for an executable, position-independent or not.

@@ -9,11 +9,11 @@ import (
 	"sync"
 
 	"mc/lib/ir"
-	"mc/lib/object"
 	"mc/lib/par"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
 	"mc/mc-as/mach"
+	"mc/mc-as/object"
 	"mc/mc-as/opt"
 	"mc/mc-as/regalloc"
 	"mc/mc-as/ssa"

@@ -8,8 +8,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"mc/lib/object"
 	"mc/lib/version"
+	"mc/mc-as/object"
 )
 
 // The forms of attributes, and the opcodes of line programs.

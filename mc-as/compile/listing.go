@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"mc/lib/object"
 	"mc/lib/printable"
 	"mc/lib/target"
 	"mc/mc-as/isa"
+	"mc/mc-as/object"
 )
 
 // lister writes the code and data of an object as text.

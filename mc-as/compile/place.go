@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"mc/lib/ir"
-	"mc/lib/object"
 	"mc/mc-as/mach"
+	"mc/mc-as/object"
 )
 
 func (c *compiler) placeDefinitions() error {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"mc/lib/ir"
-	"mc/lib/object"
 	"mc/lib/stackinfo"
+	"mc/mc-as/object"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"mc/lib/ir"
-	"mc/lib/object"
 	"mc/lib/stackinfo"
+	"mc/mc-as/object"
 )
 
 // addStackRecords records each function's frame and calls, for mc-ld --stack-usage.

@@ -4,9 +4,9 @@ import (
 	"debug/elf"
 
 	"mc/lib/ir"
-	"mc/lib/object"
 	"mc/lib/target"
 	"mc/mc-as/mach"
+	"mc/mc-as/object"
 	"mc/mc-as/ssa"
 )
 

@@ -7,8 +7,8 @@ package compile
 import (
 	"encoding/binary"
 
-	"mc/lib/object"
 	"mc/mc-as/mach"
+	"mc/mc-as/object"
 )
 
 // Call frame instructions. The first three have an operand in their low six bits.
