@@ -60,7 +60,7 @@ func (c *Checker) endWithoutValue(n *ast.Node, to *types.Type) {
 		return
 	}
 	c.wrap(n, ast.Block, to)
-	n.List, n.X = c.arena.List(n.X), c.newConst(n.Span, to, 0)
+	n.List, n.X = c.arena.List(n.X), c.newConst(closingBrace(c.fn.Body), to, 0)
 }
 
 // isWrapped reports whether an integer's value is surely one of its type. Arithmetic is done in 64 bits, so the

@@ -83,7 +83,7 @@ func (l *Lowerer) Func(fn *ast.Func) Function {
 func (l *Lowerer) header() {
 	fn, d := l.fn, l.fn.Decl
 	l.put("\n")
-	if l.debug {
+	if l.hasLines() {
 		l.text = append(appendString(append(l.text, "dbgfile "...), l.file.Name), '\n')
 	}
 	l.text = l.appendLinkage(l.text, d)
@@ -95,7 +95,7 @@ func (l *Lowerer) header() {
 	}
 	if d.Has(ast.Naked) || fn.OnlyRaw && d.Symbol == "_start" {
 		l.put("naked ")
-	} else if d.Type == l.Never {
+	} else if d.Type == l.Never || l.hasLines() { // a debugger sees only the calls that remain
 		l.put("noinline ")
 	}
 	l.put("function ")
@@ -254,9 +254,12 @@ func (l *Lowerer) ret(v value) {
 	}
 }
 
+// hasLines reports whether a debugger is told of this function. It steps over a built-in header's, having no file to show.
+func (l *Lowerer) hasLines() bool { return l.debug && !l.file.System }
+
 // locate tells a debugger where the code that follows comes from.
 func (l *Lowerer) locate(at source.Span) {
-	if !l.debug || !l.open || l.fn.OnlyRaw {
+	if !l.hasLines() || !l.open || l.fn.OnlyRaw {
 		return
 	}
 	line, column := l.file.Line(at.Pos)

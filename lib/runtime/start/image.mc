@@ -1,7 +1,9 @@
 // What the kernel and the program headers say about the running executable.
+#include "dynamic.mc"
 
 #define AT_PHDR 3
 #define AT_PHNUM 5
+#define AT_BASE 7
 #define AT_HWCAP 16
 #define AT_RANDOM 25
 
@@ -22,23 +24,17 @@ struct Image {
     usize bias; // from the addresses it was linked at to those it has
     uptr dynamic;
     bool interpreted;
+    usize loader_bias;
     Segment tls;
     usize hwcap;
     uptr random; // 16 bytes from the kernel
-}
-
-// Returns the value for a key in a list of pairs that ends with key 0, or else 0.
-static usize value_of(uptr pairs, usize key) {
-    for (; ldptr(pairs); pairs += 2 * sizeof(uptr)) {
-        if (ldptr(pairs) == key) return ldptr(pairs + sizeof(uptr));
-    }
-    return 0;
 }
 
 static Image describe_image(uptr envp) {
     while (ldptr(envp)) envp += sizeof(uptr);
     uptr auxv = envp + sizeof(uptr);
     Image image;
+    image.loader_bias = value_of(auxv, AT_BASE);
     image.hwcap = value_of(auxv, AT_HWCAP);
     image.random = value_of(auxv, AT_RANDOM);
 
