@@ -1,6 +1,6 @@
 # The start files, runtime archive and MELF loader of every target, built by the chain itself.
 
-RUNTIME_ARCHES := x86_64 i386
+RUNTIME_ARCHES := x86_64 i386 aarch64 arm
 RUNTIME_START := crt0 crt1 crti crtn
 
 # These members call functions of the program's own, which MELF's start files do instead.

@@ -23,6 +23,7 @@ var Set = isa.Set{
 	Target:    target{},
 	Machine:   opt.Machine{Divide: true, UnsignedConversions: true},
 	FuncAlign: 4,
+	InstAlign: 4,
 	Abs32:     uint32(elf.R_AARCH64_ABS32),
 	Abs64:     uint32(elf.R_AARCH64_ABS64),
 	Rel32:     uint32(elf.R_AARCH64_PREL32),

@@ -3,6 +3,7 @@ package aarch64
 import (
 	"math/bits"
 
+	"mc/lib/stackinfo"
 	"mc/mc-as/armfamily"
 	"mc/mc-as/mach"
 	"mc/mc-as/ssa"
@@ -105,7 +106,7 @@ func (s selector) thread(dst mach.Reg, in *ssa.Inst) {
 	if ssa.Access(in.Aux) == ssa.GeneralDynamic {
 		// The function in a TLS descriptor keeps every other register.
 		out.Clobbers, s.Out.Frame.Calls = mach.SetOf(x0, x1), true
-		s.Out.Uncertain |= mach.CallsIndirectly
+		s.Out.Uncertain |= stackinfo.CallsIndirectly
 		s.Emit(out)
 		s.Move(dst, x0)
 		return

@@ -27,6 +27,7 @@ var Set = isa.Set{
 	Target:    target{},
 	Machine:   opt.Machine{UnsignedConversions: true},
 	FuncAlign: 4,
+	InstAlign: 4,
 	Flags:     0x05000400, // version 5 of the EABI, hard float
 	Abs32:     uint32(elf.R_ARM_ABS32),
 	Rel32:     uint32(elf.R_ARM_REL32),

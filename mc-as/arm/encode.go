@@ -125,7 +125,7 @@ func (e encoder) addressOf(dst mach.Reg, place mach.Place) {
 	case place.InFrame():
 		base, offset := e.locate(place)
 		e.addConst(dst, base, offset)
-	case place.ID == mach.PoolSymbol: // its offset in its section may not fit the addend of a movw
+	case place.Disp != 0: // a REL object has only 16 bits for the addend of a movw
 		e.fromLiteral(elf.R_ARM_REL32, place, dst, add)
 	default:
 		e.Reloc(uint32(elf.R_ARM_MOVW_PREL_NC), place.ID, -8-ahead)

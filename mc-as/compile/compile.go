@@ -131,7 +131,11 @@ func (c *compiler) fail(d *ir.Decl, format string, args ...any) {
 
 // describe adds the sections that tell other tools about the code.
 func (c *compiler) describe() error {
-	if !c.isMELF() {
+	switch {
+	case c.isMELF():
+	case c.set.Entry == nil:
+		c.addUnwindIndexes()
+	default:
 		c.addUnwindTables()
 	}
 	c.addLines()

@@ -40,7 +40,7 @@ func (c *compiler) addUnwindTables() {
 		binary.LittleEndian.PutUint32(s.Data[start:], uint32(len(s.Data)-start-4))
 	}
 	for _, f := range c.emitted {
-		if f.Naked || c.set.Entry == nil {
+		if f.Naked {
 			continue
 		}
 		if s == nil {
