@@ -12,7 +12,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"mc/lib/object"
+	"mc/mc-as/object"
 )
 
 const (
