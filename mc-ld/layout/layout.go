@@ -240,8 +240,8 @@ func (l *Layout) newSection(name string, desc *script.OutputSection) *section {
 
 // namesakes is what expressions and orphans can find by one name.
 type namesakes struct {
-	first   *section
-	orphans *orphanSet
+	first, last *section
+	orphans     *orphanSet
 }
 
 // namesakesOf returns the entry for a name, which may be new.
@@ -255,11 +255,12 @@ func (l *Layout) namesakesOf(name string) *namesakes {
 }
 
 func (n *namesakes) add(s *section) {
-	last := &n.first
-	for *last != nil {
-		last = &(*last).namesake
+	if n.first == nil {
+		n.first = s
+	} else {
+		n.last.namesake = s
 	}
-	*last = s
+	n.last = s
 }
 
 // firstNamed returns the first section of the name, or nil.

@@ -189,7 +189,7 @@ func isDebug(name string) bool {
 }
 
 func (l *Layout) placeOrphans(sets []orphanSet) {
-	var lastOfKind [len(homes)]*section
+	var last lastOrphans
 	l.sections, l.spareSections = withRoom(l.sections, len(sets)), mem.Large[section](len(sets))
 	bodies := mem.Large[statement](len(sets))
 	for i := range sets {
@@ -204,7 +204,7 @@ func (l *Layout) placeOrphans(sets []orphanSet) {
 		s.body = append(s.body, statement{Statement: (*script.InputSections)(nil), index: int(set.group)})
 		l.describeSection(s)
 		if isNew {
-			l.placeNew(s, &lastOfKind[kindOf(s)])
+			l.placeNew(s, &last)
 			if set.named != nil {
 				set.named.add(s)
 			}
@@ -255,16 +255,22 @@ func (l *Layout) namesakeFor(set *orphanSet) (unused *section) {
 	return unused
 }
 
-// placeNew puts the new section of an orphan among the steps. last is the previous one of its kind.
-func (l *Layout) placeNew(s *section, last **section) {
+// lastOrphans holds the new sections that were placed last, which the next of their like follow.
+type lastOrphans struct {
+	ofKind [len(homes)]*section
+	note   [64]*section // by alignment
+}
+
+// placeNew puts the new section of an orphan among the steps.
+func (l *Layout) placeNew(s *section, last *lastOrphans) {
 	k := kindOf(s)
 	var model *section
 	var at *step
 	switch {
 	case k == debugKind:
 		at = l.steps.prev
-	case *last != nil:
-		model, at = *last, &(*last).step
+	case last.ofKind[k] != nil:
+		model, at = last.ofKind[k], &last.ofKind[k].step
 	default:
 		if model = l.firstNamed(homes[k]); model == nil || model.disabled {
 			model = l.mostLike(s)
@@ -277,8 +283,11 @@ func (l *Layout) placeNew(s *section, last **section) {
 			at = l.spotAfter(&l.steps)
 		}
 	}
-	if *last = s; k == noteKind && !l.relocatable {
-		if note, before := l.neighbourNote(s); before {
+	if last.ofKind[k] = s; k == noteKind && !l.relocatable {
+		align := l.summarize(s).align & 63
+		if note := last.note[align]; note != nil {
+			model, at = note, &note.step
+		} else if note, before := l.neighbourNote(align); before {
 			model, at = note, note.step.prev
 			if prev := l.previousSection(&note.step); prev != &l.steps {
 				at = l.spotAfter(prev)
@@ -286,6 +295,7 @@ func (l *Layout) placeNew(s *section, last **section) {
 		} else if note != nil {
 			model, at = note, l.spotAfter(&note.step)
 		}
+		last.note[align] = s
 	}
 	s.step.insertAfter(at)
 	if model != nil && s.traits.has(allocated) {
@@ -295,8 +305,7 @@ func (l *Layout) placeNew(s *section, last **section) {
 
 // neighbourNote finds the place of a note in the first run of notes, which is ordered by falling alignment
 // so that few segments cover it.
-func (l *Layout) neighbourNote(s *section) (note *section, before bool) {
-	align := l.summarize(s).align
+func (l *Layout) neighbourNote(align uint8) (note *section, before bool) {
 	for other := range l.inOrder {
 		switch isNote := other.Type == elf.SHT_NOTE && other.traits.has(loaded) && other.hasInput; {
 		case !other.used:

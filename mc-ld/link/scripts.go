@@ -162,14 +162,18 @@ func (l *linker) checkHeaderRefs() {
 
 // checkCrossRefs enforces one NOCROSSREFS or NOCROSSREFS_TO.
 func (l *linker) checkCrossRefs(rule script.NoCrossRefs) {
-	listed := func(out *layout.Output) int { return slices.Index(rule.Sections, out.Name) }
+	places := make(map[string]int, len(rule.Sections)) // counted from 1
+	for i, name := range slices.Backward(rule.Sections) {
+		places[name] = i + 1
+	}
+	isGuarded := func(out *layout.Output) bool { return places[out.Name] == 1 || places[out.Name] > 1 && !rule.To }
 	for _, out := range l.layout.Outputs {
-		if place := listed(out); place < 0 || place == 0 && rule.To {
+		if place := places[out.Name]; place == 0 || place == 1 && rule.To {
 			continue
 		}
 		l.eachReference(out, func(id secID, offset uint64, f *file, index uint32) {
 			other := l.layout.ByID[l.outputBehind(f, index)]
-			if other != nil && other != out && (listed(other) == 0 || listed(other) > 0 && !rule.To) {
+			if other != nil && other != out && isGuarded(other) {
 				l.log.faultf("%s: prohibited cross reference from %s to `%s' in %s",
 					l.at(id, offset), out.Name, l.pretty(f.symbolName(index)), other.Name)
 			}
