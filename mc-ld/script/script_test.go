@@ -7,7 +7,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ianlancetaylor/demangle"
+
 	"mc/lib/diag"
+	"mc/mc-ld/glob"
 )
 
 func parse(text string) (*Script, error) { return Parse(diag.NewSource("t.ld", text), nil) }
@@ -117,24 +120,48 @@ func TestDynamicList(t *testing.T) {
 	}
 }
 
-// Package layout fuzzes whole linker scripts.
-func FuzzParse(f *testing.F) {
-	f.Add(versionScript)
+func checkPlaces(t *testing.T, errs ...error) {
+	t.Helper()
+	for _, err := range errs {
+		if located, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || located.Span.Source == nil || located.Error() == "") {
+			t.Errorf("an error has no place: %v", err)
+		}
+	}
+}
+
+// Package layout fuzzes the meaning of linker scripts.
+func FuzzLinkerScript(f *testing.F) {
+	f.Add("\ufeffMEMORY { a (r!w) : o = 0, l = 1K }\r\nPHDRS { p PT_LOAD; } SECTIONS { .a (NOLOAD) : { KEEP(*(SORT(.a*))) } >a :p =0x90 }")
 	f.Add("a=b+4K")
 	f.Add("GROUP(a AS_NEEDED(-lb)) VERSION { { a; }; } INCLUDE x")
 	f.Fuzz(func(t *testing.T, text string) {
-		src := diag.NewSource("fuzz", text)
-		_, scriptErr := Parse(src, nil)
+		_, scriptErr := parse(text)
 		_, defsymErr := ParseDefsym(text)
+		checkPlaces(t, scriptErr, defsymErr)
+	})
+}
+
+func FuzzVersionScript(f *testing.F) {
+	f.Add(versionScript, "_ZN2ns1gEv")
+	f.Add("\ufeff{ global: a[!b-c]?; # note\r\n local: *; };", "adx")
+	f.Fuzz(func(t *testing.T, text, symbol string) {
+		src := diag.NewSource("fuzz", text)
 		_, listErr := ParseDynamicList(src)
-		versions, versionErr := ParseVersions(src)
-		if versionErr == nil {
-			NewVersionMatcher(versions).Match("_Z1fv")
+		versions, err := ParseVersions(src)
+		if checkPlaces(t, listErr, err); err != nil {
+			return
 		}
-		for _, err := range []error{scriptErr, defsymErr, listErr, versionErr} {
-			if located, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || located.Span.Source == nil || located.Error() == "") {
-				t.Errorf("an error has no place: %v", err)
+		// The matcher's indexes and shortcuts must find whatever trying each pattern does.
+		matches := func(p Pattern) bool {
+			name := symbol
+			if p.CPlusPlus {
+				name = demangle.Filter(symbol)
 			}
+			return p.Exact && p.Text == name || !p.Exact && glob.Match(p.Text, name)
+		}
+		want := slices.ContainsFunc(versions, func(v Version) bool { return slices.ContainsFunc(slices.Concat(v.Global, v.Local), matches) })
+		if _, _, got := NewVersionMatcher(versions).Match(symbol); got != want {
+			t.Errorf("%q is matched: %v, but should be: %v", symbol, got, want)
 		}
 	})
 }
