@@ -26,7 +26,9 @@ func (f *Func) shortcuts() []int32 {
 }
 
 // isCold reports whether a block hardly ever runs, for the loop that it is in.
-func (f *Func) isCold(b int32) bool { return 1024*f.Blocks[b].Freq < f.Blocks[f.Blocks[b].Loop].Freq }
+func (f *Func) isCold(b int32) bool {
+	return f.Blocks[b].Doomed || 1024*f.Blocks[b].Freq < f.Blocks[f.Blocks[b].Loop].Freq
+}
 
 // order arranges the blocks so that the busiest edges need no jump, after Pettis and Hansen (1990): edges, by falling
 // frequency, link blocks into chains. The chains keep their order from the source, but for the cold ones, which go last.

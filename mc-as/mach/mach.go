@@ -199,6 +199,7 @@ type Inst struct {
 type Block struct {
 	First, End int32 // in Func.Insts
 	Kind       ssa.Kind
+	Doomed     bool // it only leads to a trap
 	Table      int32
 	Freq       float32
 	Loop       int32 // the header of the innermost loop, or 0

@@ -74,7 +74,8 @@ func (s *Selector) Select(f *ssa.Func) *Func {
 		from, block := &f.Blocks[id], &out.Blocks[rank]
 		*block = Block{
 			End: int32(len(out.Insts)), Kind: from.Kind, Table: from.Table, Freq: s.profile.Freq[id], Loop: g.Rank[s.profile.Loop[id]],
-			Succs: arena.Make[int32](f.Arena, len(from.Succs)), Preds: arena.Make[int32](f.Arena, len(g.Preds(id))),
+			Doomed: s.profile.IsDoomed(id),
+			Succs:  arena.Make[int32](f.Arena, len(from.Succs)), Preds: arena.Make[int32](f.Arena, len(g.Preds(id))),
 		}
 		for i, edge := range from.Succs {
 			block.Succs[i] = g.Rank[edge.To]

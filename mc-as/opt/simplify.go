@@ -9,19 +9,13 @@ import (
 // block b whose predecessors differ.
 type memory int32
 
-// fact is the outcome of a comparison, in the blocks that one block dominates.
-type fact struct {
-	within ssa.BlockID
-	holds  bool
-}
-
 type simplifier struct {
 	*ssa.Builder
 	graph  *ssa.Graph
 	dom    *ssa.Dominators
 	blocks []blockState
 	before []memory // each store
-	facts  []fact   // by comparison
+	known  knowledge
 }
 
 type blockState struct {
@@ -35,7 +29,7 @@ func simplify(f *ssa.Func) bool {
 	s := simplifier{
 		Builder: ssa.NewSharingBuilder(f), graph: f.Graph(), dom: f.Dominators(),
 		blocks: arena.Make[blockState](f.Arena, len(f.Blocks)),
-		before: arena.Make[memory](f.Arena, len(f.Insts)), facts: arena.Make[fact](f.Arena, len(f.Insts)),
+		before: arena.Make[memory](f.Arena, len(f.Insts)), known: newKnowledge(f),
 	}
 	for _, id := range s.dom.Walk {
 		s.block(id)
@@ -52,6 +46,7 @@ func simplify(f *ssa.Func) bool {
 }
 
 func (s *simplifier) block(id ssa.BlockID) {
+	s.known.at = id
 	now := s.enter(id)
 	s.Start(id)
 	for _, v := range s.Blocks[id].Insts {
@@ -67,11 +62,11 @@ func (s *simplifier) block(id ssa.BlockID) {
 	}
 	s.Finish()
 	block := &s.Blocks[id]
-	if block.Control = s.Resolve(block.Control); block.Kind == ssa.Branch && int(block.Control) < len(s.facts) {
-		if known := s.facts[block.Control]; known.within != 0 && s.dom.Dominates(known.within, id) {
-			if block.Control = s.Const(ssa.W, 0); known.holds {
-				block.Control = s.Const(ssa.W, 1)
-			}
+	if block.Control = s.Resolve(block.Control); block.Kind == ssa.Branch && s.At(block.Control).Op == ssa.Cmp {
+		if holds, known := s.known.decide(s.At(block.Control)); holds {
+			block.Control = s.Const(ssa.W, 1)
+		} else if known {
+			block.Control = s.Const(ssa.W, 0)
 		}
 	}
 	s.blocks[id].visited, s.blocks[id].memory = true, now
@@ -109,9 +104,10 @@ func (s *simplifier) enter(id ssa.BlockID) memory {
 	for i, param := range s.Blocks[id].Params {
 		s.param(param, i, preds)
 	}
-	if from := &s.Blocks[preds[0].From]; len(preds) == 1 && from.Kind == ssa.Branch && int(from.Control) < len(s.facts) &&
-		s.At(from.Control).Op == ssa.Cmp {
-		s.facts[from.Control] = fact{id, preds[0].Succ == 0}
+	if from := &s.Blocks[preds[0].From]; len(preds) == 1 && from.Kind == ssa.Branch && s.At(from.Control).Op == ssa.Cmp {
+		s.known.learn(s.At(from.Control), preds[0].Succ == 0)
+	} else if s.graph.ClosesCycle(id) {
+		s.known.learnCounter(preds)
 	}
 	return now
 }

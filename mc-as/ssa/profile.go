@@ -15,6 +15,8 @@ type Profile struct {
 	Depth []int32
 	// Freq is how often each block runs for each call of the function.
 	Freq []float32
+	// Appeal rates each block by itself as the target of a branch, with 1 for an ordinary one.
+	Appeal []float32
 }
 
 // How often a loop goes round, and the bounds that keep frequencies comparable.
@@ -82,7 +84,7 @@ func (p *Profile) findLoops(f *Func) {
 
 func (p *Profile) estimate(f *Func) {
 	g := f.Graph()
-	appeal := p.appeal(f)
+	p.rate(f)
 	p.Freq[0] = 1
 	for _, b := range g.Order {
 		// A loop with many exits lets out more than came in, so no block may outrun the loop that it is in.
@@ -100,7 +102,7 @@ func (p *Profile) estimate(f *Func) {
 		case Jump:
 			share(0, 1)
 		case Branch:
-			yes, no := p.odds(f, b, appeal)
+			yes, no := p.odds(f, b)
 			share(0, yes/(yes+no))
 			share(1, no/(yes+no))
 		case Switch:
@@ -114,8 +116,10 @@ func (p *Profile) estimate(f *Func) {
 // The appeal of a block that only leads to a trap or to a call that does not return.
 const doomed = 1.0 / 4096
 
-// appeal rates each block by itself as the target of a branch, with 1 for an ordinary one.
-func (p *Profile) appeal(f *Func) []float32 {
+// IsDoomed reports whether a block only leads to a trap, unless all of the function does.
+func (p *Profile) IsDoomed(b BlockID) bool { return p.Appeal[b] == doomed && p.Appeal[0] != doomed }
+
+func (p *Profile) rate(f *Func) {
 	appeal := arena.Make[float32](f.Arena, len(f.Blocks))
 	for _, b := range slices.Backward(f.Graph().Order) {
 		block, rating := &f.Blocks[b], float32(1)
@@ -136,12 +140,12 @@ func (p *Profile) appeal(f *Func) []float32 {
 		}
 		appeal[b] = rating
 	}
-	return appeal
+	p.Appeal = appeal
 }
 
 // odds weighs the two ways out of a branch.
-func (p *Profile) odds(f *Func, b BlockID, appeal []float32) (yes, no float32) {
-	block := &f.Blocks[b]
+func (p *Profile) odds(f *Func, b BlockID) (yes, no float32) {
+	block, appeal := &f.Blocks[b], p.Appeal
 	weigh := func(to BlockID) float32 {
 		if p.Depth[to] < p.Depth[b] {
 			return appeal[to] / (loopTrips - 1)
