@@ -5,6 +5,7 @@ package ast
 import (
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-lower/scan"
 	"mc/mc-lower/source"
 	"mc/mc-lower/types"
@@ -210,7 +211,7 @@ func (a *Arena) Reset() { a.nodes, a.lists, a.locals = a.nodes[:0], a.lists[:0],
 func take[T any](chunk *[]T, n int) []T {
 	used := len(*chunk)
 	if used+n > cap(*chunk) {
-		*chunk, used = make([]T, 0, max(n, min(2*cap(*chunk), 1<<14), 64)), 0
+		*chunk, used = mem.Large[T](max(n, min(2*cap(*chunk), 1<<16), 64)), 0
 	}
 	*chunk = (*chunk)[:used+n]
 	return (*chunk)[used : used+n : used+n]

@@ -16,6 +16,7 @@ package borrow
 import (
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-lower/ast"
 	"mc/mc-lower/scan"
 	"mc/mc-lower/source"
@@ -32,9 +33,9 @@ const (
 // callerID is the holder that stands for everything of the caller's that the function has stored references in.
 const callerID = -1
 
-type checker struct {
+// Checker checks one function at a time. Each goroutine has its own.
+type Checker struct {
 	state
-	fn     *ast.Func
 	names  *scan.Names
 	errors *source.Errors
 
@@ -45,7 +46,11 @@ type checker struct {
 	loops      []*loop
 	heads      map[*ast.Node]*state // what is known at the top of each loop, kept so that nesting does not multiply the work
 	dependence map[[2]*types.Type]bool
+	paths      mem.Slab[step]
 	steps      int
+
+	// Running counts. A scope in which they do not change has nothing to end.
+	declared, temporaries int
 }
 
 type localFacts struct {
@@ -54,28 +59,35 @@ type localFacts struct {
 }
 
 type loop struct {
-	node             *ast.Node
 	depth            int
 	result           int
+	firstKept        int // the id of the first value kept inside it
 	leaving, nextRun state
 }
 
 // outOfSteps unwinds the checker.
 type outOfSteps struct{}
 
-// Check checks a function that the type checker has accepted.
-func Check(fn *ast.Func, names *scan.Names, errors *source.Errors) {
+// NewChecker returns a checker that reports to errors.
+func NewChecker(names *scan.Names, errors *source.Errors) *Checker {
+	return &Checker{
+		names: names, errors: errors,
+		loanAt: map[*ast.Node]int32{}, heads: map[*ast.Node]*state{}, dependence: map[[2]*types.Type]bool{},
+	}
+}
+
+// Func checks a function that the type checker has accepted.
+func (c *Checker) Func(fn *ast.Func) {
 	if !fn.Borrows || fn.OnlyRaw {
 		return
 	}
-	c := &checker{
-		fn: fn, names: names, errors: errors, locals: make([]localFacts, fn.Locals),
-		loanAt: map[*ast.Node]int32{}, heads: map[*ast.Node]*state{}, dependence: map[[2]*types.Type]bool{},
-		steps: baseSteps + stepsPerByte*int(fn.Body.End-fn.Body.Pos),
-	}
+	c.state, c.loans, c.loops = state{holders: c.holders[:0]}, c.loans[:0], c.loops[:0]
+	c.locals = append(c.locals[:0], make([]localFacts, fn.Locals)...)
+	c.steps = baseSteps + stepsPerByte*int(fn.Body.End-fn.Body.Pos)
+	c.loanAt, c.heads = emptied(c.loanAt), emptied(c.heads)
 	defer func() {
 		if r := recover(); r == (outOfSteps{}) {
-			errors.Add(fn.Decl.Span, source.OverLimit, "this function has too many references at once to check; split it")
+			c.errors.Add(fn.Decl.Span, source.OverLimit, "this function has too many references at once to check; split it")
 		} else if r != nil {
 			panic(r)
 		}
@@ -89,20 +101,29 @@ func Check(fn *ast.Func, names *scan.Names, errors *source.Errors) {
 	c.leave(c.expr(fn.Body), end)
 }
 
-func (c *checker) spend(steps int) {
+// emptied returns an empty map. Clearing a large one for every function after would cost more than a new one.
+func emptied[V any](m map[*ast.Node]V) map[*ast.Node]V {
+	if len(m) > 64 {
+		return map[*ast.Node]V{}
+	}
+	clear(m)
+	return m
+}
+
+func (c *Checker) spend(steps int) {
 	if c.steps -= steps; c.steps < 0 {
 		panic(outOfSteps{})
 	}
 }
 
-func (c *checker) report(at source.Span, code source.Code, format string, args ...any) *source.Error {
+func (c *Checker) report(at source.Span, code source.Code, format string, args ...any) *source.Error {
 	if c.unreachable {
 		return new(source.Error)
 	}
 	return c.errors.Add(at, code, format, args...)
 }
 
-func (c *checker) fromCaller(param *ast.Local) value {
+func (c *Checker) fromCaller(param *ast.Local) value {
 	t := param.Type
 	if !t.HasRef {
 		return value{}
@@ -119,8 +140,9 @@ func (c *checker) fromCaller(param *ast.Local) value {
 }
 
 // declare starts the life of a variable, anew if it is in a loop.
-func (c *checker) declare(local *ast.Local, depth int, v value) {
+func (c *Checker) declare(local *ast.Local, depth int, v value) {
 	c.locals[local.Index].depth = depth
+	c.declared++
 	if local.Name == 0 && c.locals[local.Index].lent {
 		c.end(expire, local.Span, nil, func(l *loan) (ends, detaches bool) { return l.local == local, false })
 	}
@@ -131,22 +153,39 @@ func (c *checker) declare(local *ast.Local, depth int, v value) {
 }
 
 // keep makes a holder for a value that is needed after more code has run, and returns its id.
-func (c *checker) keep(v value) int {
+func (c *Checker) keep(v value) int {
 	id := len(c.locals)
 	c.locals = append(c.locals, localFacts{depth: c.depth + 1})
 	c.set(holder{id: id, value: v})
 	return id
 }
 
+// noHolder is the id of a value that has no references, and so need not be kept.
+const noHolder = -2
+
+// keepResult makes a holder for the value that a node is about to build.
+func (c *Checker) keepResult(n *ast.Node) int {
+	if !n.Type.HasRef {
+		return noHolder
+	}
+	return c.keep(value{})
+}
+
 // add makes a kept value depend on more.
-func (c *checker) add(id int, v value) {
+func (c *Checker) add(id int, v value) {
+	if id == noHolder {
+		return
+	}
 	if h := c.find(id); h != nil {
 		h.value = h.union(v)
 	}
 }
 
 // collect uses the value kept last.
-func (c *checker) collect(id int, at source.Span, usage string) (v value) {
+func (c *Checker) collect(id int, at source.Span, usage string) (v value) {
+	if id == noHolder {
+		return v
+	}
 	if h := c.find(id); h != nil {
 		c.requireIntact(h, at, usage)
 		v = h.value
@@ -157,7 +196,7 @@ func (c *checker) collect(id int, at source.Span, usage string) (v value) {
 }
 
 // unwind ends every variable that is deeper than depth.
-func (c *checker) unwind(depth int, at source.Span) {
+func (c *Checker) unwind(depth int, at source.Span) {
 	c.holders = slices.DeleteFunc(c.holders, func(h holder) bool { return h.id != callerID && c.locals[h.id].depth > depth })
 	c.end(expire, at, nil, func(l *loan) (ends, detaches bool) {
 		gone := l.local != nil && c.locals[l.local.Index].depth > depth
@@ -166,7 +205,7 @@ func (c *checker) unwind(depth int, at source.Span) {
 }
 
 // leave returns from the function.
-func (c *checker) leave(result value, at source.Span) {
+func (c *Checker) leave(result value, at source.Span) {
 	id := c.keep(result)
 	c.locals[id].depth = 0
 	c.unwind(0, at)
@@ -174,10 +213,10 @@ func (c *checker) leave(result value, at source.Span) {
 	if h := c.find(callerID); h != nil {
 		c.requireIntact(h, at, "is left with the caller here")
 	}
-	c.state = state{unreachable: true}
+	c.stop()
 }
 
-func (c *checker) fork() state {
+func (c *Checker) fork() state {
 	c.spend(len(c.holders))
 	return c.clone()
 }

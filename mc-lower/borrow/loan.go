@@ -36,7 +36,7 @@ const (
 var verbs = [...]string{read: "read", share: "borrow", lend: "exclusively borrow", move: "move", write: "assign to", release: "release"}
 
 // end applies an action to every loan held. affected says which it ends, and which it merely cuts loose.
-func (c *checker) end(act action, at source.Span, what *ast.Node, affected func(*loan) (ends, detaches bool)) {
+func (c *Checker) end(act action, at source.Span, what *ast.Node, affected func(*loan) (ends, detaches bool)) {
 	for i := range c.holders {
 		h := &c.holders[i]
 		c.spend(1 + len(h.direct) + len(h.deep))
@@ -51,7 +51,7 @@ func (c *checker) end(act action, at source.Span, what *ast.Node, affected func(
 }
 
 // access ends the loans that an action on a place conflicts with. That is no error until one is used again.
-func (c *checker) access(p place, act action, at source.Span) {
+func (c *Checker) access(p place, act action, at source.Span) {
 	if p.local != nil && !c.locals[p.local.Index].lent {
 		return
 	}
@@ -68,7 +68,7 @@ func (c *checker) access(p place, act action, at source.Span) {
 }
 
 // use checks that a place has a value that can be used, and returns what its variable depends on.
-func (c *checker) use(p place, at source.Span) value {
+func (c *Checker) use(p place, at source.Span) value {
 	h := c.holderOf(p)
 	if h == nil {
 		return value{}
@@ -81,14 +81,14 @@ func (c *checker) use(p place, at source.Span) value {
 	return h.value
 }
 
-func (c *checker) holderOf(p place) *holder {
+func (c *Checker) holderOf(p place) *holder {
 	if p.local == nil {
 		return nil
 	}
 	return c.find(p.local.Index)
 }
 
-func (c *checker) reportAbsent(p place, a absence, at source.Span) {
+func (c *Checker) reportAbsent(p place, a absence, at source.Span) {
 	name := c.names.Text(p.local.Name)
 	switch a.why {
 	case move:
@@ -102,7 +102,7 @@ func (c *checker) reportAbsent(p place, a absence, at source.Span) {
 }
 
 // requireIntact reports the use of something that depends on a loan that has ended.
-func (c *checker) requireIntact(h *holder, at source.Span, usage string) {
+func (c *Checker) requireIntact(h *holder, at source.Span, usage string) {
 	broken := h.broken
 	if broken == nil {
 		return
@@ -130,7 +130,7 @@ func owner(n *ast.Node) *ast.Node {
 }
 
 // take reads the value of a place, or moves it out.
-func (c *checker) take(p place, at source.Span) value {
+func (c *Checker) take(p place, at source.Span) value {
 	v, derefs := c.use(p, at), countDerefs(p.path)
 	switch {
 	case !p.typ.Moves:
@@ -150,20 +150,20 @@ func (c *checker) take(p place, at source.Span) value {
 	return value{c.relevant(v.direct, p.typ), c.relevant(v.deep, p.typ)}
 }
 
-func (c *checker) vacate(p place, why action, at source.Span) {
+func (c *Checker) vacate(p place, why action, at source.Span) {
 	if h := c.holderOf(p); h != nil {
 		h.absent = append(slices.Clip(h.absent), absence{p.path, at, why})
 	}
 }
 
 // relevant returns the loans that a value of type t could depend on.
-func (c *checker) relevant(set loans, t *types.Type) loans {
+func (c *Checker) relevant(set loans, t *types.Type) loans {
 	c.spend(len(set))
 	return set.without(func(id int32) bool { return t != nil && c.loans[id].typ != nil && !c.canDependOn(t, c.loans[id].typ) })
 }
 
 // borrow returns the value of &place or &mut place.
-func (c *checker) borrow(n *ast.Node) value {
+func (c *Checker) borrow(n *ast.Node) value {
 	p, act := c.place(n.X), share
 	if n.Type.Mut {
 		act = lend
@@ -195,7 +195,7 @@ func (c *checker) borrow(n *ast.Node) value {
 	return v
 }
 
-func (c *checker) newLoan(l loan) int32 {
+func (c *Checker) newLoan(l loan) int32 {
 	if l.local != nil {
 		c.locals[l.local.Index].lent = true
 	}
@@ -204,7 +204,7 @@ func (c *checker) newLoan(l loan) int32 {
 }
 
 // store puts a value in a place.
-func (c *checker) store(p place, v value, at source.Span) {
+func (c *Checker) store(p place, v value, at source.Span) {
 	h, derefs := c.holderOf(p), countDerefs(p.path)
 	switch {
 	case h == nil:
@@ -225,7 +225,7 @@ func (c *checker) store(p place, v value, at source.Span) {
 }
 
 // storeThrough notes that what the exclusive loans among targets lend may now depend on other loans.
-func (c *checker) storeThrough(targets, stored loans, at source.Span) {
+func (c *Checker) storeThrough(targets, stored loans, at source.Span) {
 	for _, id := range targets {
 		l := &c.loans[id]
 		if !l.exclusive || l.typ != nil && !l.typ.HasRef {

@@ -28,8 +28,11 @@ type place struct {
 	node   *ast.Node // for messages
 }
 
-func (p place) then(s step, t *types.Type) place {
-	p.path, p.typ = append(slices.Clip(p.path), s), t
+// then returns the place one step on from p.
+func (c *Checker) then(p place, s step, t *types.Type) place {
+	path := c.paths.Make(len(p.path) + 1)
+	path[copy(path, p.path)] = s
+	p.path, p.typ = path, t
 	return p
 }
 
@@ -58,7 +61,7 @@ func covers(prefix, path []step) bool {
 }
 
 // place evaluates the operands of a node that names storage.
-func (c *checker) place(n *ast.Node) place {
+func (c *Checker) place(n *ast.Node) place {
 	var p place
 	switch n.Op {
 	case ast.Var:
@@ -69,31 +72,32 @@ func (c *checker) place(n *ast.Node) place {
 		depth := c.depth
 		if !n.Local.InMemory { // nothing borrows it, so it can go with the statement
 			depth++
+			c.temporaries++
 		}
 		c.declare(n.Local, depth, c.expr(n.X))
 		p = place{local: n.Local, typ: n.Type}
 	case ast.Field:
-		p = c.place(n.X).then(step(n.Value), n.Type)
+		p = c.then(c.place(n.X), step(n.Value), n.Type)
 	case ast.Index:
 		s := anyElement
 		if n.Y.Op == ast.Const && n.Y.Value < types.MaxSize {
 			s = step(n.Y.Value)
 		}
-		p = c.place(n.X).then(s, n.Type)
+		p = c.then(c.place(n.X), s, n.Type)
 		c.expr(n.Y)
 	case ast.Deref:
 		s := throughShared
 		if n.X.Type.Mut {
 			s = throughExclusive
 		}
-		p = c.place(n.X).then(s, n.Type)
+		p = c.then(c.place(n.X), s, n.Type)
 	}
 	p.node = n
 	return p
 }
 
 // spell returns a place as a message names it.
-func (c *checker) spell(n *ast.Node) string {
+func (c *Checker) spell(n *ast.Node) string {
 	base := n.X
 	if n.Op == ast.Field || n.Op == ast.Index {
 		for base.Op == ast.Deref { // '.' and '[' follow references unasked
@@ -135,7 +139,7 @@ func reach(t *types.Type, shared bool) typeSet {
 }
 
 // canDependOn reports whether a value of type holder can refer to anything that a loan of a lent gives access to.
-func (c *checker) canDependOn(holder, lent *types.Type) bool {
+func (c *Checker) canDependOn(holder, lent *types.Type) bool {
 	key := [2]*types.Type{holder, lent}
 	answer, known := c.dependence[key]
 	if !known {

@@ -3,12 +3,13 @@ package borrow
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"mc/mc-lower/ast"
 	"mc/mc-lower/source"
 )
 
-// loans is a sorted set of indexes into checker.loans. Sets are shared, and never changed in place.
+// loans is a sorted set of indexes into Checker.loans. Sets are shared, and never changed in place.
 type loans []int32
 
 func (a loans) union(b loans) loans {
@@ -78,8 +79,13 @@ type state struct {
 
 func (s *state) clone() state { return state{slices.Clone(s.holders), s.unreachable} }
 
+// stop notes that control does not get here.
+func (s *state) stop() { s.holders, s.unreachable = s.holders[:0], true }
+
+// search is slices.BinarySearchFunc without its copy of each holder, which took a tenth of the checker's time.
 func (s *state) search(id int) (int, bool) {
-	return slices.BinarySearchFunc(s.holders, id, func(h holder, id int) int { return cmp.Compare(h.id, id) })
+	i := sort.Search(len(s.holders), func(i int) bool { return s.holders[i].id >= id })
+	return i, i < len(s.holders) && s.holders[i].id == id
 }
 
 // find returns the holder with an id, or nil.
@@ -110,7 +116,7 @@ func (s *state) join(other state) (changed bool) {
 		return false
 	}
 	if s.unreachable {
-		*s = other.clone()
+		*s = state{holders: append(s.holders[:0], other.holders...)}
 		return true
 	}
 	for _, from := range other.holders {

@@ -1,6 +1,8 @@
 package borrow
 
 import (
+	"slices"
+
 	"mc/mc-lower/ast"
 	"mc/mc-lower/scan"
 	"mc/mc-lower/source"
@@ -10,14 +12,14 @@ import (
 const usedHere = "is used here"
 
 // expr follows the evaluation of a node, which may be nil, and returns what its value depends on.
-func (c *checker) expr(n *ast.Node) value {
+func (c *Checker) expr(n *ast.Node) value {
 	if n == nil {
 		return value{}
 	}
 	c.spend(1)
 	v := c.evaluate(n)
 	if n.Type.Kind == types.Never {
-		c.state = state{unreachable: true}
+		c.stop()
 	}
 	if !n.Type.HasRef {
 		return value{}
@@ -25,7 +27,7 @@ func (c *checker) expr(n *ast.Node) value {
 	return v
 }
 
-func (c *checker) evaluate(n *ast.Node) value {
+func (c *Checker) evaluate(n *ast.Node) value {
 	if n.IsPlace() {
 		return c.take(c.place(n), n.Span)
 	}
@@ -37,7 +39,7 @@ func (c *checker) evaluate(n *ast.Node) value {
 	case ast.Repeat:
 		return c.expr(n.X)
 	case ast.Compose, ast.Variant:
-		whole := c.keep(value{})
+		whole := c.keepResult(n)
 		for _, part := range n.List {
 			c.add(whole, c.expr(part))
 		}
@@ -45,7 +47,7 @@ func (c *checker) evaluate(n *ast.Node) value {
 	case ast.Call:
 		return c.call(n)
 	case ast.Block, ast.If, ast.Match, ast.Loop:
-		result := c.keep(value{})
+		result := c.keepResult(n)
 		c.control(n, result)
 		return c.collect(result, n.Span, "is the value of this")
 	case ast.Declare:
@@ -71,7 +73,7 @@ func (c *checker) evaluate(n *ast.Node) value {
 	return value{}
 }
 
-func (c *checker) operands(n *ast.Node) {
+func (c *Checker) operands(n *ast.Node) {
 	if c.expr(n.X); n.Op == ast.Binary && (n.Tok == scan.AndAnd || n.Tok == scan.OrOr) {
 		skipped := c.fork()
 		c.expr(n.Y)
@@ -84,30 +86,27 @@ func (c *checker) operands(n *ast.Node) {
 	}
 }
 
-// yield follows a node whose value goes to the holder result, if wanted says that it has one.
-func (c *checker) yield(n *ast.Node, result int, wanted *types.Type) {
-	if v := c.expr(n); wanted.HasRef {
-		c.add(result, v)
-	}
-}
-
-func (c *checker) control(n *ast.Node, result int) {
+func (c *Checker) control(n *ast.Node, result int) {
 	switch n.Op {
 	case ast.Block:
+		declared := c.declared
 		c.depth += 2
 		for _, statement := range n.List {
-			c.expr(statement)
-			c.unwind(c.depth, statement.Span)
+			temporaries := c.temporaries
+			if c.expr(statement); c.temporaries != temporaries {
+				c.unwind(c.depth, statement.Span)
+			}
 		}
-		c.yield(n.X, result, n.Type)
-		c.depth -= 2
-		c.unwind(c.depth+1, source.Span{Pos: n.End - 1, End: n.End})
+		c.add(result, c.expr(n.X))
+		if c.depth -= 2; c.declared != declared {
+			c.unwind(c.depth+1, source.Span{Pos: n.End - 1, End: n.End})
+		}
 	case ast.If:
 		c.expr(n.X)
 		other := c.fork()
-		c.yield(n.Y, result, n.Type)
+		c.add(result, c.expr(n.Y))
 		c.state, other = other, c.state
-		c.yield(n.Z, result, n.Type)
+		c.add(result, c.expr(n.Z))
 		c.join(other)
 	case ast.Match:
 		c.match(n, result)
@@ -116,13 +115,13 @@ func (c *checker) control(n *ast.Node, result int) {
 	}
 }
 
-func (c *checker) loop(n *ast.Node, result int) {
+func (c *Checker) loop(n *ast.Node, result int) {
 	head := c.heads[n]
 	if head == nil {
 		head = &state{unreachable: true}
 		c.heads[n] = head
 	}
-	l := &loop{node: n, depth: c.depth + 1, result: result, leaving: state{unreachable: true}}
+	l := &loop{depth: c.depth + 1, result: result, firstKept: len(c.locals), leaving: state{unreachable: true}}
 	head.join(c.state)
 	for again := true; again; again = head.join(c.state) {
 		c.state, l.nextRun = *head, state{unreachable: true}
@@ -139,10 +138,10 @@ func (c *checker) loop(n *ast.Node, result int) {
 	c.state = l.leaving
 }
 
-func (c *checker) jump(n *ast.Node) {
+func (c *Checker) jump(n *ast.Node) {
 	l := c.loops[len(c.loops)-int(n.Value)]
-	c.yield(n.X, l.result, l.node.Type)
-	first, _ := c.search(l.result + 1) // the values kept since belong to expressions that this abandons
+	c.add(l.result, c.expr(n.X))
+	first, _ := c.search(l.firstKept) // the values kept since belong to expressions that this abandons
 	c.holders = c.holders[:first]
 	if c.unwind(l.depth, n.Span); n.Op == ast.Break {
 		l.leaving.join(c.state)
@@ -151,8 +150,9 @@ func (c *checker) jump(n *ast.Node) {
 	}
 }
 
-func (c *checker) assign(n *ast.Node) {
-	id := c.keep(c.expr(n.Y))
+func (c *Checker) assign(n *ast.Node) {
+	id := c.keepResult(n.Y)
+	c.add(id, c.expr(n.Y))
 	p := c.place(n.X)
 	if n.Tok != scan.Assign {
 		c.use(p, n.X.Span)
@@ -161,14 +161,14 @@ func (c *checker) assign(n *ast.Node) {
 	c.store(p, c.collect(id, n.Span, usedHere), n.X.Span)
 }
 
-func (c *checker) call(n *ast.Node) value {
-	var kept []int
+func (c *Checker) call(n *ast.Node) value {
+	kept := make([]int, 0, 8)
 	for _, argument := range n.List {
 		if v := c.expr(argument); argument.Type.HasRef {
 			kept = append(kept, c.keep(v))
 		}
 	}
-	arguments := make([]value, len(kept))
+	arguments := slices.Grow(make([]value, 0, 8), len(kept))[:len(kept)]
 	var all loans
 	for i := len(kept) - 1; i >= 0; i-- {
 		arguments[i] = c.collect(kept[i], n.Span, "is used by this call")
@@ -182,7 +182,7 @@ func (c *checker) call(n *ast.Node) value {
 	return value{all, all}
 }
 
-func (c *checker) match(n *ast.Node, result int) {
+func (c *Checker) match(n *ast.Node, result int) {
 	subject, done := c.place(n.X), state{unreachable: true}
 	for _, arm := range n.List {
 		c.test(arm.X, subject, n.X.Span)
@@ -195,7 +195,7 @@ func (c *checker) match(n *ast.Node, result int) {
 			unmatched.join(c.state)
 		}
 		c.bind(arm.X, subject, true)
-		c.yield(arm.Z, result, n.Type)
+		c.add(result, c.expr(arm.Z))
 		c.depth -= 2
 		c.unwind(c.depth+1, source.Span{Pos: arm.Z.End - 1, End: arm.Z.End})
 		done.join(c.state)
@@ -204,7 +204,7 @@ func (c *checker) match(n *ast.Node, result int) {
 	c.state = done
 }
 
-func (c *checker) let(n *ast.Node) {
+func (c *Checker) let(n *ast.Node) {
 	subject := c.place(n.Y)
 	c.test(n.X, subject, n.Y.Span)
 	if n.Z != nil {
@@ -216,12 +216,12 @@ func (c *checker) let(n *ast.Node) {
 }
 
 // test follows the reading of the parts of a place that a pattern looks at.
-func (c *checker) test(pattern *ast.Node, p place, at source.Span) {
+func (c *Checker) test(pattern *ast.Node, p place, at source.Span) {
 	switch {
 	case pattern.Is(ast.Total):
 	case pattern.Op == ast.Destructure && pattern.Type.Kind != types.Enum:
 		for _, part := range pattern.List {
-			c.test(part, p.then(step(part.Slot), part.Type), at)
+			c.test(part, c.then(p, step(part.Slot), part.Type), at)
 		}
 	default:
 		c.use(p, at)
@@ -230,11 +230,11 @@ func (c *checker) test(pattern *ast.Node, p place, at source.Span) {
 }
 
 // bind gives a pattern's names their values, taking them from the place if moves is set.
-func (c *checker) bind(pattern *ast.Node, p place, moves bool) {
+func (c *Checker) bind(pattern *ast.Node, p place, moves bool) {
 	switch {
 	case pattern.Op == ast.Destructure:
 		for _, part := range pattern.List {
-			c.bind(part, p.then(step(part.Slot), part.Type), moves)
+			c.bind(part, c.then(p, step(part.Slot), part.Type), moves)
 		}
 	case pattern.Op != ast.Bind:
 	case moves:

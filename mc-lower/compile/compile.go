@@ -96,13 +96,14 @@ type worker struct {
 	faults  source.Errors
 	parser  *parse.Parser
 	checker *check.Checker
+	borrows *borrow.Checker
 	lowerer *lower.Lowerer
 }
 
 func newWorker(unit *lower.Unit) *worker {
 	w := &worker{}
 	w.parser, w.checker = parse.New(unit.Stream, &w.arena, &w.faults), unit.NewChecker(&w.arena, &w.faults)
-	w.lowerer = unit.NewLowerer(&w.faults)
+	w.borrows, w.lowerer = borrow.NewChecker(&unit.Names, &w.faults), unit.NewLowerer(&w.faults)
 	return w
 }
 
@@ -118,7 +119,7 @@ func (w *worker) compile(d *ast.Decl, declarationsPassed bool) (ir lower.Functio
 	if len(w.faults) > before || !declarationsPassed {
 		return ir
 	}
-	if borrow.Check(fn, &w.checker.Names, &w.faults); len(w.faults) > before {
+	if w.borrows.Func(fn); len(w.faults) > before {
 		return ir
 	}
 	return w.lowerer.Func(fn)

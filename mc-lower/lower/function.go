@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"mc/lib/mem"
 	"mc/mc-lower/ast"
 	"mc/mc-lower/source"
 	"mc/mc-lower/types"
@@ -68,9 +69,9 @@ func (l *Lowerer) Func(fn *ast.Func) Function {
 		l.errors.Add(d.Span, source.OverLimit, "%s needs a frame of %d bytes, and the limit is 16 MiB; make large arrays global", l.Text(d.Name), l.frame)
 	}
 
-	const chunk, ending = 1 << 20, "}\n"
+	const chunk, ending = 4 << 20, "}\n"
 	if size := len(l.text) + len(l.slots.text) + len(l.cold) + len(ending); size > cap(l.output)-len(l.output) {
-		l.output = make([]byte, 0, max(size, min(2*cap(l.output), chunk), 4096))
+		l.output = mem.Large[byte](max(size, min(2*cap(l.output), chunk), 4096))[:0]
 	}
 	start := len(l.output)
 	for _, part := range [][]byte{l.text[:header], l.slots.text, l.text[header:], l.cold, []byte(ending)} {

@@ -3,11 +3,11 @@ package scan
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"mc/lib/diag"
+	"mc/lib/mem"
 	"mc/mc-lower/source"
 )
 
@@ -44,6 +44,9 @@ func New(loader Loader) *Scanner {
 	return s
 }
 
+// headerTokens is room for the usual built-in headers.
+const headerTokens = 2048
+
 // Add appends a file's tokens, unless it was read before. config is what #if tests.
 // It reports false if the compilation has grown too large.
 func (s *Scanner) Add(file Loaded, config map[string]string) bool {
@@ -55,7 +58,9 @@ func (s *Scanner) Add(file Loaded, config map[string]string) bool {
 	if f == nil {
 		return false
 	}
-	s.Tokens = slices.Grow(s.Tokens, len(f.Text)/2)
+	if room := len(s.Tokens) + len(f.Text)/2; room > cap(s.Tokens) { // few programs are denser
+		s.Tokens = append(mem.Large[Token](max(room+headerTokens, 2*len(s.Tokens)))[:0], s.Tokens...)
+	}
 	f.Lines = make([]source.Pos, 0, strings.Count(f.Text, "\n"))
 	l := &lexer{Scanner: s, file: f, text: f.Text, config: config}
 	l.emit(EnterFile, 0, 0)
