@@ -34,6 +34,7 @@ var placing = []phase{
 	{"sections", (*linker).readSections},  // sections have numbers and rules
 	{"bind", (*linker).bindSymbols},       // every symbol knows its section, and whether it is imported or exported
 	{"scan", (*linker).scanRelocations},   // live sections are known, and what each symbol needs
+	{"stack", (*linker).boundStack},
 	{"fold", (*linker).foldIdentical},
 	{"tables", (*linker).sizeTables}, // the GOT, the PLT and the dynamic tables have their sizes
 	{"place", (*linker).placeSections},
