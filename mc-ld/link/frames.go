@@ -56,7 +56,9 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 		count++
 	}
 	first := len(f.frames)
-	f.frames = append(w.records.Make(first + count)[:0], f.frames...)
+	if first == 0 { // append makes room for a file's further sections, which are rare
+		f.frames = w.records.Make(count)[:0]
+	}
 	in.extra = uint32(first)
 	rel := 0
 	for at, size := 0, 0; at+4 <= len(data); at += size {
@@ -79,7 +81,8 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 			if !ok {
 				return fmt.Errorf("the record at %#x does not point at a CIE", at)
 			}
-			if r.cie = cie; r.firstRel < r.endRel && int(elf.R_SYM64(in.rels[r.firstRel].Info)) < len(f.syms) {
+			if r.cie = cie; r.firstRel < r.endRel && int(elf.R_SYM64(in.rels[r.firstRel].Info)) < len(f.syms) &&
+				!l.coversNothing(data[at+8:at+size], &in.rels[r.firstRel]) {
 				r.function = f.sectionOf(elf.R_SYM64(in.rels[r.firstRel].Info))
 			}
 			if r.function != 0 {
@@ -89,6 +92,16 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 		f.frames = append(f.frames, r)
 	}
 	return nil
+}
+
+// coversNothing reports whether an FDE is for an empty function, as __builtin_unreachable makes. That has the address
+// of the next function, whose FDE it would hide from the unwinder. fields starts with the address, then the size.
+func (l *linker) coversNothing(fields []byte, address *elf.Rela64) bool {
+	if len(fields) < 8 || binary.LittleEndian.Uint32(fields[4:]) != 0 {
+		return false
+	}
+	kind := l.relocKind(address)
+	return kind != nil && (kind.Size == 4 || kind.Size == 8 && len(fields) >= 16 && allZero(fields[8:16]))
 }
 
 // findCIE returns the index of the CIE at an offset, among the records from first on.
