@@ -159,6 +159,9 @@ func (l *linker) archTags() (tags []elf.Dyn64) {
 	return tags
 }
 
+// resolvesAfterPLT reports whether the loader takes calls of ifunc resolvers among the PLT's relocations.
+func (l *linker) resolvesAfterPLT() bool { return l.archID != target.ARM && l.cfg.MELF == nil }
+
 // isVast judges by sizes, since the GOT must be sized before there are addresses. It leaves room for padding and tables.
 func (l *linker) isVast() bool {
 	size := l.secs[l.largeCommon].Size

@@ -117,8 +117,11 @@ func (l *linker) defineScriptSymbols() {
 	for id := range l.scripted {
 		if to := l.aliasOf(id); to != id && l.states[to].rank > sharedDef {
 			sym, original := l.elfSymbol(l.defs[id]), l.elfSymbol(l.defs[to])
-			if kind := elf.ST_TYPE(original.Info); kind != elf.STT_GNU_IFUNC {
-				sym.Info = elf.ST_INFO(elf.STB_GLOBAL, kind)
+			if sym.Info = elf.ST_INFO(elf.STB_GLOBAL, elf.ST_TYPE(original.Info)); elf.ST_TYPE(sym.Info) == elf.STT_GNU_IFUNC {
+				resolver := l.files[l.defs[to].file].sectionOf(l.defs[to].index)
+				l.defined[id] = func() layout.Value {
+					return layout.Value{Addr: l.resolverOf(&referent{id: to}), Out: l.secs[resolver].Out}
+				}
 			}
 			if sym.Shndx = 1; original.Shndx == uint16(elf.SHN_ABS) {
 				sym.Shndx = original.Shndx
@@ -194,7 +197,9 @@ func (l *linker) finishDefinedSymbols() {
 
 func (l *linker) settleDefinedSymbols() {
 	for id, value := range l.defined {
-		l.syms[id].addr = value().Addr
+		if l.syms[id].sec == 0 { // or else it is an ifunc, and its PLT entry has become its address
+			l.syms[id].addr = value().Addr
+		}
 	}
 }
 

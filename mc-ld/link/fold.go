@@ -242,6 +242,8 @@ func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64
 		switch {
 		case to.id != 0 && (to.sec == 0 || to.attrs&(preemptible|ifunc) != 0):
 			which = 1<<32 | uint64(to.id)
+		case to.attrs&ifunc != 0: // not the same as its resolver, which has its address
+			which |= 4 << 32
 		case f.number[to.sec] != 0:
 			which, w.indexes = 2<<32, append(w.indexes, f.number[to.sec]-1)
 		case f.inputs[to.sec].kind == merged:

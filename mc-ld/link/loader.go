@@ -6,11 +6,13 @@ import (
 
 // This file writes the relocations that the loader applies. .rela.dyn has the relative ones first, which the loader
 // takes in a tight loop; then those with symbols, grouped so that it looks each up once; and last those that call
-// ifunc resolvers, which may rely on the rest.
+// ifunc resolvers, which may rely on the rest. A resolver may even call getauxval through the PLT, whose slots the
+// loader prepares after all of .rela.dyn. So where there is a PLT, those last ones move to the end of .rela.plt.
 
 // loaderTables holds the counts that size them.
 type loaderTables struct {
 	relativeCount int      // in .rela.dyn
+	movedCount    int      // from .rela.dyn to .rela.plt
 	packed        []uint64 // .relr.dyn
 }
 
@@ -78,12 +80,19 @@ func (l *linker) sizeLoaderRelocs() {
 			l.relativeCount++
 		}
 	})
+	if l.usesIfunc && len(l.plt) > 0 && l.resolvesAfterPLT() {
+		for _, r := range l.otherRelocs(func(elf.Rela64) {}) {
+			if elf.R_TYPE64(r.Info) == l.arch.Dynamic.IRelative {
+				l.movedCount++
+			}
+		}
+	}
 	table, size := l.made.relDyn, uint64(l.enc.RelocSize(l.arch.Rela))
 	if !l.dynamic {
 		table = l.made.relIPLT // the C library's start-up code applies these
 	}
-	l.fill(table, uint64(l.relativeCount+others)*size, l.writeLoaderRelocs)
-	l.fill(l.made.relPLT, uint64(len(l.plt))*size, l.writePLTRelocs)
+	l.fill(table, uint64(l.relativeCount+others-l.movedCount)*size, l.writeLoaderRelocs)
+	l.fill(l.made.relPLT, uint64(len(l.plt)+l.movedCount)*size, l.writePLTRelocs)
 	l.fill(l.made.relr, uint64(min(packed, 1))*l.word(), l.writePacked)
 	for _, id := range []secID{table, l.made.relPLT, l.made.relr, l.made.got, l.made.gotPLT, l.made.plt, l.made.iplt, l.made.igotPLT} {
 		if sec := &l.secs[id]; sec.Size > 0 && !sec.Live && (id != l.made.gotPLT || len(l.plt) > 0 || l.usesGOT) {
@@ -111,7 +120,17 @@ func (l *linker) writeLoaderRelocs(out []byte) {
 			}
 		}
 	}
-	others := make([]elf.Rela64, 0, len(out)/size)
+	others := l.otherRelocs(put)
+	for _, r := range others[:len(others)-l.movedCount] {
+		put(r)
+	}
+}
+
+// otherRelocs returns the relocations that follow the inputs' relative ones, in order. Those of the GOT that are
+// relative go to put instead. Before layout, they are right but for addresses.
+func (l *linker) otherRelocs(put func(elf.Rela64)) []elf.Rela64 {
+	dyn := &l.arch.Dynamic
+	others := make([]elf.Rela64, 0, int(l.gotWords)+len(l.symbolic)+len(l.copies)+len(l.iplt))
 	add := func(place uint64, typ uint32, id symID, addend uint64) {
 		others = append(others, elf.Rela64{Off: place, Info: elf.R_INFO(l.details[id].dynsym, typ), Addend: int64(addend)})
 	}
@@ -150,16 +169,21 @@ func (l *linker) writeLoaderRelocs(out []byte) {
 		}
 		return uint64(elf.R_SYM64(r.Info))
 	})
-	for _, r := range others {
-		put(r)
-	}
+	return others
 }
 
 func (l *linker) writePLTRelocs(out []byte) {
+	size := l.enc.RelocSize(l.arch.Rela)
 	for i, s := range l.plt {
 		to := l.refer(l.files[s.of.file], s.of.index)
 		r := elf.Rela64{Off: l.pltSlot(s), Info: elf.R_INFO(l.details[to.id].dynsym, l.arch.Dynamic.JumpSlot)}
-		l.enc.PutReloc(out[i*l.enc.RelocSize(l.arch.Rela):], &r, l.arch.Rela)
+		l.enc.PutReloc(out[i*size:], &r, l.arch.Rela)
+	}
+	if l.movedCount > 0 {
+		others := l.otherRelocs(func(elf.Rela64) {})
+		for i, r := range others[len(others)-l.movedCount:] {
+			l.enc.PutReloc(out[(len(l.plt)+i)*size:], &r, l.arch.Rela)
+		}
 	}
 }
 

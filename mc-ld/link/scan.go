@@ -20,6 +20,7 @@ type scanResult struct {
 
 	usesGOT        bool
 	usesLD         bool
+	usesIfunc      bool
 	staticTLS      bool
 	absoluteBranch bool       // to a fixed address, which may be anywhere
 	textReloc      *reference // the first reference that the loader must patch in a read-only section
@@ -112,7 +113,7 @@ func (r *scanResult) gather(other *scanResult) {
 	r.needy, r.relatives = append(r.needy, other.needy...), append(r.relatives, other.relatives...)
 	r.symbolic, r.missing = append(r.symbolic, other.symbolic...), append(r.missing, other.missing...)
 	r.usesGOT, r.usesLD, r.staticTLS = r.usesGOT || other.usesGOT, r.usesLD || other.usesLD, r.staticTLS || other.staticTLS
-	r.absoluteBranch = r.absoluteBranch || other.absoluteBranch
+	r.absoluteBranch, r.usesIfunc = r.absoluteBranch || other.absoluteBranch, r.usesIfunc || other.usesIfunc
 	if other.textReloc != nil {
 		r.noteTextReloc(*other.textReloc)
 	}
@@ -221,7 +222,7 @@ func (s *scanner) scanOne(id secID, f *file, rels []elf.Rela64, i int) (skip int
 		skip = 1
 	}
 	kind := site.Reloc
-	result.usesGOT = result.usesGOT || usesGOTBase(kind)
+	result.usesGOT, result.usesIfunc = result.usesGOT || usesGOTBase(kind), result.usesIfunc || to.attrs&ifunc != 0
 	if wantsTLS := kind.Of >= arch.TPOffset; kind.Of != arch.Nothing && kind.Of != arch.SymbolSize && kind.Of != arch.LDSlots && kind.Of != arch.BlockOffset &&
 		wantsTLS != (to.attrs&isTLS != 0) && to.attrs&(undefinedWeak|unresolved|discarded|absolute) == 0 && (wantsTLS || to.id != 0) {
 		fail("mixes thread-local and ordinary references and definitions")

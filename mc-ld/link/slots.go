@@ -197,7 +197,8 @@ func (l *linker) pltSlot(s *slots) uint64 {
 func (l *linker) resolverOf(to *referent) uint64 {
 	f, index := to.file, to.index
 	if to.id != 0 {
-		f, index = l.files[l.defs[to.id].file], l.defs[to.id].index
+		def := l.defs[l.aliasOf(to.id)]
+		f, index = l.files[def.file], def.index
 	}
 	return l.addr(f.sectionOf(index)) + f.syms[index].Value
 }
