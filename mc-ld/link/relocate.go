@@ -259,7 +259,8 @@ func (l *linker) put(p *patch, site *arch.Site, to *referent, value uint64) {
 	if l.store(kind, p.out[site.Offset:], value) {
 		return
 	}
-	if to.attrs&undefinedWeak != 0 && (kind.From != arch.Zero || kind.Of >= arch.TPOffset) {
+	distance := (kind.Of == arch.Symbol || kind.Of == arch.Call) && kind.From != arch.Zero
+	if to.attrs&undefinedWeak != 0 && (distance || kind.Of == arch.TPOffset || kind.Of == arch.DTPOffset) {
 		storeField(kind, p.out[site.Offset:], 0) // address 0 is out of reach, and code that checks first never gets here
 		return
 	}
