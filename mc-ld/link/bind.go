@@ -131,7 +131,7 @@ func (l *linker) bind(id symID, state symbolState, report bool) {
 		s.attrs = isTLS
 	}
 	switch {
-	case state.rank == undefined || state.rank == sharedDef && state.flags&hidden != 0:
+	case state.rank == undefined || state.rank == sharedDef && state.flags&ownOnly != 0:
 		s.attrs |= l.undefinedAttrs(id, state, report)
 		return
 	case state.rank == sharedDef:
@@ -155,14 +155,14 @@ func (l *linker) bind(id symID, state symbolState, report bool) {
 
 func (l *linker) undefinedAttrs(id symID, state symbolState, report bool) attr {
 	var a attr
-	mayImport := l.dynamic && state.flags&(hidden|protected) == 0 && !l.isStaticPIE()
+	mayImport := l.dynamic && state.flags&ownOnly == 0 && !l.isStaticPIE()
 	switch {
 	case l.relocatable():
 	case state.flags&wanted == 0:
 		if a = undefinedWeak; mayImport && l.cfg.DynamicUndefWeak.Or(true) {
 			a |= imported | preemptible
 		}
-	case state.flags&(hidden|protected|lostDef) != 0 || strings.Contains(l.names.text[id], "@"):
+	case state.flags&(ownOnly|lostDef) != 0 || strings.Contains(l.names.text[id], "@"):
 		a = unresolved
 	default:
 		if report && !slices.Contains(l.cfg.IgnoreUnresolved, l.names.text[id]) {

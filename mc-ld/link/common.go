@@ -21,6 +21,7 @@ func (l *linker) meetCommon(id symID, ref symbolRef, r rank) {
 		l.log.warnf("%s: multiple common of `%s', also in %s", l.files[ref.file], l.nameOf(id), l.files[l.defs[id].file])
 	}
 	if r == commonDef {
+		s.flags |= tentative
 		room = commonRoom{max(room.size, sym.Size), max(room.align, min(sym.Value, math.MaxUint32), 1)}
 	}
 	wins := r > s.rank || r == s.rank && sym.Size > l.elfSymbol(l.defs[id]).Size
@@ -29,7 +30,7 @@ func (l *linker) meetCommon(id symID, ref symbolRef, r rank) {
 		if s.rank == sharedDef {
 			theirs = l.defs[id]
 		}
-		if f := l.files[theirs.file]; f.givesValue(theirs.index) && s.flags&(hidden|protected) == 0 {
+		if f := l.files[theirs.file]; f.givesValue(theirs.index) && s.flags&ownOnly == 0 {
 			wins = r == sharedDef
 			s.flags |= wanted
 		} else if elf.ST_TYPE(f.syms[theirs.index].Info) == elf.STT_OBJECT {

@@ -11,7 +11,12 @@ const plainPasses = 8
 
 // isOpen reports whether a library may be asked for the symbol.
 func (s symbolState) isOpen(by, except flag) bool {
-	return s.flags&by != 0 && s.flags&except == 0 && (s.rank == undefined || s.rank == sharedDef && s.flags&hidden != 0)
+	return s.flags&by != 0 && s.flags&except == 0 && (s.rank == undefined || s.rank == sharedDef && s.flags&ownOnly != 0)
+}
+
+// lacksValue reports whether a library may be asked to initialise the symbol.
+func (s symbolState) lacksValue(by flag) bool {
+	return s.rank == commonDef && s.flags&by&tentative != 0
 }
 
 func (l *linker) searchLibrary(lib *library, by, except flag) {
@@ -36,7 +41,7 @@ func (l *linker) offer(m *member, by, except flag) bool {
 		return false
 	}
 	for _, id := range m.defines {
-		if s := l.states[id]; s.isOpen(by, except) || s.rank == commonDef && l.initialises(m, id) {
+		if s := l.states[id]; s.isOpen(by, except) || s.lacksValue(by) && l.initialises(m, id) {
 			l.extract(m, id)
 			return true
 		}
@@ -57,7 +62,7 @@ func (l *linker) followChains(lib *library, by, except flag) {
 	for i := 0; i >= 0; {
 		if m := &lib.members[i]; l.offer(m, by, except) {
 			for _, id := range m.file.ids {
-				if s := l.states[id]; s.isOpen(by, except) || s.rank == commonDef {
+				if s := l.states[id]; s.isOpen(by, except) || s.lacksValue(by) {
 					for _, definer := range definers[id] {
 						due[definer] = 1
 					}

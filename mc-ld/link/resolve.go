@@ -34,7 +34,7 @@ const (
 	hidden                          // the strictest visibility wins
 	protected                       //
 	inShared                        // a shared object defines it or refers to it
-	wantedByShared                  // by a reference that is not weak
+	wantedByShared                  // by a reference that is not weak, and names no version
 	inOldVersion                    // a shared object defines it, but not as its default version
 
 	groupTaken // a COMDAT group has this signature
@@ -44,8 +44,13 @@ const (
 	lostDef    // a lost COMDAT group defines it
 	forced     // the command line refers to it
 	owed       // a shared object needs it, and the link fails unless looking back finds it
+	tentative  // it is or was common, so a library may have its value
 
 	bindingFlags = groupTaken - 1
+	// ownOnly says that no shared object may define it.
+	ownOnly = hidden | protected
+	// anyReason is what a library serves in its own place on the command line. Looking back serves less.
+	anyReason = wanted | wantedByShared | tentative
 )
 
 var visibilityFlags = [4]flag{elf.STV_INTERNAL: hidden, elf.STV_HIDDEN: hidden, elf.STV_PROTECTED: protected}
@@ -216,14 +221,14 @@ func (l *linker) walk(items []item) {
 		case it.group > 0:
 			starts = append(starts, i)
 		case it.group < 0 && len(starts) > 0:
-			l.searchAgain(items[starts[len(starts)-1]:i], wanted|wantedByShared, assigned)
+			l.searchAgain(items[starts[len(starts)-1]:i], anyReason, assigned)
 			starts = starts[:len(starts)-1]
 		case it.library != nil && it.options.WholeArchive:
 			for n := range it.library.members {
 				l.extract(&it.library.members[n], 0)
 			}
 		case it.library != nil:
-			l.searchLibrary(it.library, wanted|wantedByShared, assigned)
+			l.searchLibrary(it.library, anyReason, assigned)
 		case it.file != nil && it.file.shared != nil:
 			if l.offerShared(it.file, it.options); it.options.CopyNeeded {
 				l.joinDependencies(it.file)
@@ -233,7 +238,7 @@ func (l *linker) walk(items []item) {
 		}
 	}
 	if len(starts) > 0 { // GNU ld closes a group that is left open
-		l.searchAgain(items[starts[0]:], wanted|wantedByShared, assigned)
+		l.searchAgain(items[starts[0]:], anyReason, assigned)
 	}
 }
 
@@ -360,7 +365,7 @@ func (l *linker) watch(f *file, i int) symID {
 func (l *linker) elfSymbol(ref symbolRef) *elf.Sym64 { return &l.files[ref.file].syms[ref.index] }
 
 func (l *linker) offerShared(f *file, options config.Input) {
-	if f.id == 0 && (f.err != nil || !options.AsNeeded || l.serves(f, wanted|wantedByShared, assigned)) {
+	if f.id == 0 && (f.err != nil || !options.AsNeeded || l.serves(f, anyReason, assigned)) {
 		l.joinShared(f)
 	}
 }
@@ -380,8 +385,8 @@ func (l *linker) serves(f *file, by, except flag) bool {
 		}
 	}
 	for i, b := range f.bindings {
-		if s := l.states[f.ids[i]]; b.rank() != undefined && s.flags&hidden == 0 &&
-			(s.rank == undefined && s.isOpen(by, except) || s.rank == commonDef && f.givesValue(f.firstGlobal+uint32(i))) {
+		if s := l.states[f.ids[i]]; b.rank() != undefined && s.flags&ownOnly == 0 &&
+			(s.isOpen(by, except) || s.lacksValue(by) && f.givesValue(f.firstGlobal+uint32(i))) {
 			return true
 		}
 	}

@@ -133,6 +133,7 @@ func (l *linker) readSharedSymbols(w *worker, f *file) error {
 		s, b := &globals[i], binding(inShared)
 		switch version := f.shared.versionOf(f.firstGlobal + uint32(i)); {
 		case s.Shndx == uint16(elf.SHN_UNDEF) && elf.ST_BIND(s.Info) == elf.STB_WEAK:
+		case s.Shndx == uint16(elf.SHN_UNDEF) && version&^versionHidden > versionGlobal: // one of its dependencies has it
 		case s.Shndx == uint16(elf.SHN_UNDEF):
 			b |= binding(wantedByShared)
 		case version&versionHidden != 0 || version == versionLocal:
@@ -164,9 +165,9 @@ func (l *linker) followSharedNeeds() {
 	missing := map[symID]*file{}
 	l.sharedNeeds = sharedNeeds{missing, len(l.files)}
 	for _, f := range l.needed {
-		for i, b := range f.bindings {
-			id := f.ids[i]
-			if s := l.states[id]; flag(b)&wantedByShared != 0 && missing[id] == nil &&
+		for i, id := range f.ids {
+			sym := &f.syms[int(f.firstGlobal)+i]
+			if s := l.states[id]; sym.Shndx == uint16(elf.SHN_UNDEF) && elf.ST_BIND(sym.Info) != elf.STB_WEAK && missing[id] == nil &&
 				(s.rank == undefined && s.flags&inOldVersion == 0 || s.rank > sharedDef && s.flags&hidden != 0) {
 				missing[id] = f
 			}
