@@ -82,7 +82,7 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 			continue
 		}
 		attrs, name := l.syms[id].attrs, l.names.text[id]
-		if len(f.versioned) > 0 && l.relocatable() {
+		if l.keepsSpelling(f, index) {
 			name = f.symbolName(index)
 		}
 		unused := l.states[id].rank <= sharedDef && attrs&(anyNeeds|isCopy) == 0 &&
@@ -101,6 +101,11 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 	part.locals, part.globals = w.entries.Make(len(locals)), w.entries.Make(len(globals))
 	copy(part.locals, locals)
 	copy(part.globals, globals)
+}
+
+// keepsSpelling reports whether -r passes a global symbol's name on with its version.
+func (l *linker) keepsSpelling(f *file, index uint32) bool {
+	return len(f.versioned) > 0 && l.relocatable() && strings.Contains(f.symbolName(index), "@")
 }
 
 // referredLocals marks the local symbols that written relocations refer to, if -x or -X would drop them.
@@ -247,7 +252,7 @@ func (l *linker) writeSymbolNames(out []byte, f *file) {
 	for _, entries := range [][]symtabEntry{f.symtab.locals, f.symtab.globals} {
 		for _, e := range entries {
 			if e.nameLen == 0 {
-			} else if f == l.own || e.index >= f.firstGlobal && (f.shared != nil || len(l.wraps) > 0) {
+			} else if f == l.own || e.index >= f.firstGlobal && (f.shared != nil || len(l.wraps) > 0 && !l.keepsSpelling(f, e.index)) {
 				copy(out[:e.nameLen], l.names.text[f.ids[e.index-f.firstGlobal]])
 			} else {
 				copy(out[:e.nameLen], f.strtab[f.syms[e.index].Name:])
