@@ -15,7 +15,7 @@ import (
 // File is an output being written. It takes the place of the old file at Commit.
 type File struct {
 	*os.File
-	// Stream reports that the output is a device, a pipe or standard output, which takes only Write, in order.
+	// Stream reports that the output is a device, a pipe or an open descriptor, which takes only Write, in order.
 	Stream bool
 
 	path string
@@ -34,7 +34,10 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	if info, statErr := os.Stat(path); statErr == nil && !info.Mode().IsRegular() {
 		f.Stream = true
 		f.File, err = os.OpenFile(path, os.O_WRONLY, 0)
-	} else if f.File, err = createUnnamed(filepath.Dir(path), perm); err != nil {
+	} else if statErr == nil && namesDescriptor(path) {
+		f.Stream = true
+		f.File, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	} else if f.File, err = createUnnamed(folderOf(path)+".", perm); err != nil {
 		// Not every file system has unnamed files.
 		f.temp = tempName(path)
 		removeOnSignal(f.temp)
@@ -46,8 +49,36 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	return f, nil
 }
 
+// folderOf returns path without its last name. Unlike filepath.Dir it keeps "link/..", which is not ".".
+func folderOf(path string) string {
+	folder, _ := filepath.Split(path)
+	return folder
+}
+
+var descriptorFolders = []string{"/dev/fd/", "/proc/*/fd/"}
+
+// namesDescriptor reports whether path leads to a file that a process has open, as /dev/stdout does after "> log".
+// Replacing it would lose the contents, and destroy the link. The path must exist, so that its links end.
+func namesDescriptor(path string) bool {
+	for {
+		folder := folderOf(path)
+		for _, pattern := range descriptorFolders {
+			if matched, _ := filepath.Match(pattern, folder); matched { // the patterns are valid
+				return true
+			}
+		}
+		next, err := os.Readlink(path)
+		if err != nil {
+			return false
+		}
+		if path = next; !filepath.IsAbs(next) {
+			path = folder + next
+		}
+	}
+}
+
 func tempName(path string) string {
-	return filepath.Join(filepath.Dir(path), ".mc-"+strconv.FormatUint(rand.Uint64(), 36))
+	return folderOf(path) + ".mc-" + strconv.FormatUint(rand.Uint64(), 36)
 }
 
 // Fault words an error from writing the file so that it names the output, not the temporary file.
