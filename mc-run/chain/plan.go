@@ -17,13 +17,19 @@ const scratch = "\x00"
 // command is a program and its arguments.
 type command []string
 
+// stage is a command in a pipeline.
+type stage struct {
+	command
+	passes string // if its standard output is wanted, a name for that
+}
+
 // Plan is the commands of a build.
 type Plan struct {
-	dir      string      // where they run
-	folder   string      // to be made for the output
-	compiles [][]command // for each source, those that make its object
-	combine  command     // makes the output of the objects, unless one of them is the output
-	draft    string      // where the output is made, if it cannot be made in its place
+	dir       string    // where they run
+	folder    string    // to be made for the output
+	pipelines [][]stage // one for each source
+	combine   command   // makes the output of the objects, unless a pipeline does
+	draft     string    // where the output is made, if it cannot be made in its place
 
 	// The rest is for running the product. Its paths start at the current folder.
 	Product     string
@@ -51,8 +57,7 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 	}
 
 	var objects []string
-	taken := map[string]bool{"program": true}
-	alone := b.Kind == Object && len(b.Inputs) == 1 && IsSource(b.Inputs[0]) && b.Linker == ""
+	taken := map[string]bool{}
 	for _, input := range b.Inputs {
 		if !IsSource(input) {
 			objects = append(objects, Operand(input))
@@ -64,15 +69,13 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 		}
 		taken[stem] = true
 		object := scratch + "/" + stem + ".o"
-		if alone {
-			object = out
-		}
-		p.compiles = append(p.compiles, b.compile(tool, Operand(input), scratch+"/"+stem+".ir", object))
-		objects = append(objects, object)
+		objects, p.pipelines = append(objects, object), append(p.pipelines, b.compile(tool, Operand(input), stem, object))
 	}
 
+	link := func(out string) command {
+		return slices.Concat(command{tool("mc-ld"), "-o", out}, b.linkArgs(objects), b.expand(out, objects))
+	}
 	switch {
-	case alone:
 	case b.Linker != "":
 		if p.combine = (command{b.Linker}); b.Linker == "mc-ld" || b.Linker == "ld.mc" {
 			p.combine[0] = tool(b.Linker)
@@ -81,8 +84,19 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 	case b.Kind == Archive: // an old archive would keep members that are no longer wanted
 		p.draft = scratch + "/program"
 		p.combine = slices.Concat(command{tool("mc-ar"), "qcs", p.draft}, objects)
+	case len(b.Inputs) > 1 || len(p.pipelines) == 0 || len(b.LinkerArgs) > 0:
+		p.combine = link(out)
+	case b.Kind == Object:
+		p.pipelines[0] = b.compile(tool, Operand(b.Inputs[0]), Stem(b.Inputs[0]), out)
 	default:
-		p.combine = slices.Concat(command{tool("mc-ld"), "-o", out}, b.linkArgs(objects), b.expand(out, objects))
+		// A lone source goes down one pipeline: starting the tools takes longer than their work, and they can start together.
+		// That takes hello from 29 ms to 18.
+		objects[0] = "-"
+		last := stage{command: link(out)}
+		if b.Out == "" {
+			last = stage{link("-"), "program"}
+		}
+		p.pipelines[0] = append(b.compile(tool, Operand(b.Inputs[0]), Stem(b.Inputs[0]), "-"), last)
 	}
 	return p, nil
 }
@@ -111,22 +125,24 @@ func (b *Build) checkOutput() error {
 	return nil
 }
 
-// compile returns the commands that make a source's object, by way of the file ir if it is not IR already.
-func (b *Build) compile(tool func(string) string, source, ir, object string) []command {
-	lower, assemble := command{tool("mc-lower")}, command{tool("mc-as")}
+// compile returns the pipeline that makes a source's object, which is "-" for standard output.
+func (b *Build) compile(tool func(string) string, source, stem, object string) []stage {
+	lower, assemble := command{tool("mc-lower")}, stage{command: command{tool("mc-as"), "-o", object}}
+	if object == "-" {
+		assemble.passes = stem + ".o"
+	}
 	if b.Kind == Shared {
-		assemble = append(assemble, "--pic")
+		assemble.command = append(assemble.command, "--pic")
+	}
+	var targetArgs []string
+	if b.HasTarget {
+		targetArgs = []string{"--target", b.Target.String()}
 	}
 	if !isMC(source) {
-		if b.HasTarget {
-			assemble = append(assemble, "--target", b.Target.String())
-		}
-		return []command{append(assemble, "-o", object, source)}
+		assemble.command = slices.Concat(assemble.command, targetArgs, command{source})
+		return []stage{assemble}
 	}
-	if b.HasTarget {
-		lower = append(lower, "--target", b.Target.String())
-	}
-	if b.Debug {
+	if lower = append(lower, targetArgs...); b.Debug {
 		lower = append(lower, "-g")
 	}
 	for _, dir := range b.IncludeDirs {
@@ -135,5 +151,5 @@ func (b *Build) compile(tool func(string) string, source, ir, object string) []c
 	for _, setting := range b.Settings {
 		lower = append(lower, "--cfg", setting)
 	}
-	return []command{append(lower, "-o", ir, source), append(assemble, "-o", object, ir)}
+	return []stage{{append(lower, source), stem + ".ir"}, assemble}
 }

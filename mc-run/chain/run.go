@@ -3,10 +3,8 @@ package chain
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"strings"
@@ -15,74 +13,54 @@ import (
 
 	"mc/lib/output"
 	"mc/lib/par"
-	"mc/lib/tool"
 )
+
+// streamed reports whether the product is what the only pipeline prints, so that no file is involved.
+func (p *Plan) streamed() bool {
+	return len(p.pipelines) == 1 && p.pipelines[0][len(p.pipelines[0])-1].passes != ""
+}
 
 // Run does the build. If the product is temporary, it returns its contents, for it leaves no temporary file.
 func (p *Plan) Run() (temporary []byte, err error) {
-	ctx, finish := holdSignals()
+	r := runner{ctx: context.Background(), dir: p.dir}
+	if p.streamed() {
+		return r.run(p.pipelines[0])
+	}
+	var finish func()
+	r.ctx, finish = holdSignals()
 	defer finish()
-	dir, err := filepath.Abs(os.TempDir())
-	if err == nil {
-		dir, err = os.MkdirTemp(dir, "mc-run-")
+	if p.combine != nil {
+		if r.scratch, err = filepath.Abs(os.TempDir()); err == nil {
+			r.scratch, err = os.MkdirTemp(r.scratch, "mc-run-")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+		}
+		defer os.RemoveAll(r.scratch)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
-	}
-	defer os.RemoveAll(dir)
 	if p.folder != "" {
 		if err := os.MkdirAll(p.folder, 0o777); err != nil {
 			return nil, err
 		}
 	}
-	real := func(word string) string { return strings.ReplaceAll(word, scratch, dir) }
-
-	errs := make([]error, len(p.compiles)) // a faulty source does not hide the faults of the others
-	par.For(len(errs), func(i int) {
-		for _, c := range p.compiles[i] {
-			if errs[i] == nil {
-				errs[i] = c.run(ctx, p.dir, real)
-			}
-		}
-	})
+	errs := make([]error, len(p.pipelines)) // a faulty source does not hide the faults of the others
+	par.For(len(errs), func(i int) { _, errs[i] = r.run(p.pipelines[i]) })
 	if err = cmp.Or(errs...); err == nil && p.combine != nil {
-		err = p.combine.run(ctx, p.dir, real)
+		_, err = r.run([]stage{{command: p.combine}})
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case p.draft != "":
-		data, err := os.ReadFile(real(p.draft))
+		data, err := os.ReadFile(r.real(p.draft))
 		if err != nil {
 			return nil, err
 		}
 		return nil, output.Write(p.Product, data, 0o666)
 	case strings.HasPrefix(p.Product, scratch):
-		return os.ReadFile(real(p.Product))
+		return os.ReadFile(r.real(p.Product))
 	}
 	return nil, nil
-}
-
-func (c command) run(ctx context.Context, dir string, real func(string) string) error {
-	args := make([]string, len(c)-1)
-	for i := range args {
-		args[i] = real(c[i+1])
-	}
-	cmd := exec.CommandContext(ctx, c[0], args...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, os.Stdin, os.Stdout, os.Stderr
-	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	err := cmd.Run()
-	exit, ran := errors.AsType[*exec.ExitError](err)
-	switch name := filepath.Base(c[0]); {
-	case err == nil:
-		return nil
-	case !ran:
-		return fmt.Errorf("cannot run %s: %w", c[0], cmp.Or(errors.Unwrap(err), err))
-	case exit.ExitCode() == 1 && strings.HasPrefix(name, "mc-"): // it has said why
-		return tool.Status(1)
-	default:
-		return fmt.Errorf("%s failed: %w", name, err)
-	}
 }
 
 // holdSignals turns a signal that would end the process into the end of a context. finish then lets it act.

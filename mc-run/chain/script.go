@@ -1,16 +1,21 @@
 package chain
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Script returns a shell script that does what Run does. Then, unless last is nil, it runs that command with the
 // script's own arguments added.
 func (p *Plan) Script(last []string) string {
 	var steps []string
-	for _, c := range slices.Concat(p.compiles...) {
-		steps = append(steps, c.String())
+	for _, pipeline := range p.pipelines {
+		var input string // a file stands in for each pipe, since the shell would overlook a failure before one
+		for _, s := range pipeline {
+			line := s.String() + input
+			if s.passes != "" {
+				file := quote(scratch + "/" + s.passes)
+				line, input = line+" >"+file, " <"+file
+			}
+			steps = append(steps, line)
+		}
 	}
 	if p.combine != nil {
 		steps = append(steps, p.combine.String())
@@ -27,6 +32,9 @@ func (p *Plan) Script(last []string) string {
 	}
 	if lines = append(lines, steps...); p.draft != "" {
 		lines = append(lines, command{"mv", "-f", p.draft, Operand(p.Product)}.String())
+	}
+	if p.streamed() {
+		lines = append(lines, command{"chmod", "+x", p.Product}.String())
 	}
 	if last != nil {
 		lines = append(lines, command(last).String()+` "$@"`)
