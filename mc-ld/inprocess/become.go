@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"unsafe"
 
 	"github.com/ebitengine/purego"
@@ -38,6 +39,8 @@ func (h *host) become(image *link.Image, args []string) error {
 	if err := takeSignals(); err != nil {
 		return link.NeedsProcess("%w", err)
 	}
+	// Go has raised the limit on open files, which breaks select. Only an exec puts it back, even one that fails.
+	_ = syscall.Exec("", nil, nil)
 	// Functions run at exit last to first, so these come after whatever the program registers.
 	for _, destructor := range slices.Concat(h.libraryDestructors(), image.Destructors) {
 		call(libc().atExit, uintptr(destructor), 0, 0)
