@@ -14,16 +14,21 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"mc/lib/ir"
+	"mc/lib/mem"
 	"mc/lib/output"
 	"mc/lib/target"
 	"mc/lib/tool"
 	"mc/mc-as/compile"
 )
 
+// How much memory a byte of IR usually takes, and how much may be taken before any is collected.
+const (
+	heapPerByte = 16
+	uncollected = 1 << 30
+)
+
 func main() {
-	// Most files are done before collecting would pay.
 	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(2 << 30)
 	os.Exit(tool.Run(newApp(), os.Args))
 }
 
@@ -65,6 +70,9 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	// Most files are done before collecting would pay.
+	mem.ExpectHeap(min(heapPerByte*len(source.Text), uncollected/2))
+	mem.CollectFrom(uncollected)
 	module, err := ir.Parse(source)
 	if err != nil {
 		return err

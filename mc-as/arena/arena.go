@@ -37,8 +37,54 @@ func (a *Arena) Reset() { a.used = 0 }
 // Resize returns n zeroed elements, in the memory of old if that is large enough.
 func Resize[T any](old []T, n int) []T {
 	if cap(old) < n {
-		return make([]T, n, n+n/4)
+		return make([]T, n, max(n, 2*cap(old)))
 	}
 	clear(old[:n])
 	return old[:n]
 }
+
+// Append is append for one element. It doubles a full slice, where append adds a quarter and so leaves four times
+// the garbage behind a long one.
+func Append[T any](list []T, element T) []T {
+	if len(list) == cap(list) {
+		list = append(make([]T, 0, 2*len(list)+16), list...)
+	}
+	return append(list, element)
+}
+
+// Room returns an empty slice with room for n elements, in the memory of old if that is large enough.
+func Room[T any](old []T, n int) []T {
+	if cap(old) < n {
+		return make([]T, 0, max(n, 2*cap(old)))
+	}
+	return old[:0]
+}
+
+// Pool hands out short slices of any type, and can take them all back. The zero Pool is ready for use.
+type Pool[T any] struct {
+	buffer []T
+}
+
+// List returns an empty slice with room for n elements.
+func (p *Pool[T]) List(n int) []T {
+	if n > cap(p.buffer)-len(p.buffer) {
+		p.buffer = make([]T, 0, max(n, 2*cap(p.buffer)))
+	}
+	start := len(p.buffer)
+	p.buffer = p.buffer[:start+n]
+	return p.buffer[start:start:len(p.buffer)]
+}
+
+// Copy returns a copy of a slice.
+func (p *Pool[T]) Copy(list ...T) []T { return append(p.List(len(list)), list...) }
+
+// Append is append with memory from the pool.
+func (p *Pool[T]) Append(list []T, more ...T) []T {
+	if len(more) > cap(list)-len(list) {
+		list = append(p.List(2*len(list)+len(more)), list...)
+	}
+	return append(list, more...)
+}
+
+// Reset takes back everything that was handed out, and makes sure of room for n elements.
+func (p *Pool[T]) Reset(n int) { p.buffer = Room(p.buffer, n) }

@@ -1,7 +1,7 @@
 package compile
 
 // A function is optimised after those that it mentions, so that it can take in their bodies. Most then go straight on
-// to machine code. One that callers may copy has to stay as it is until they all have, and may by then be unused.
+// to machine code. A small local one waits until all have had the chance to copy it, and may by then be unused.
 
 import (
 	"cmp"
@@ -30,7 +30,6 @@ type function struct {
 
 	optimised sync.WaitGroup
 	summary   *opt.Callee
-	body      *ssa.Func // while it waits for its callers
 	code      *mach.Code
 	err       error
 
@@ -42,6 +41,7 @@ type function struct {
 // worker has the memory that one goroutine uses for one function after another.
 type worker struct {
 	arena     arena.Arena
+	body      ssa.Func
 	selector  *mach.Selector
 	allocator *regalloc.Allocator
 	emitter   *mach.Emitter
@@ -64,11 +64,20 @@ func (c *compiler) compileFuncs() error {
 	p.translator = translate.Module{IR: c.module, ABI: &abi.Convention{Arch: c.file.Target.Arch, Layouts: layouts}, Symbols: c}
 	p.machine.DivideLongs = func(b *ssa.Builder, x, y ssa.Value) ssa.Value { return p.translator.CallHelper(b, divideLongs, x, y) }
 
+	for i := range p.workers {
+		w := &p.workers[i]
+		w.selector, w.allocator, w.emitter = mach.NewSelector(p.set.Target), regalloc.New(p.set.Target.Registers()), mach.NewEmitter(p.set.Target)
+		w.body.Arena = &w.arena
+	}
+
 	order := c.schedule()
 	par.ForWorker(len(order), func(w, i int) { p.start(&p.workers[w], order[i]) })
 	c.findNeeded()
-	order = slices.DeleteFunc(order, func(n int32) bool { return !c.funcs[n].needed || c.funcs[n].body == nil })
-	par.ForWorker(len(order), func(w, i int) { p.finish(&p.workers[w], &c.funcs[order[i]]) })
+	order = slices.DeleteFunc(order, func(n int32) bool { return !c.funcs[n].needed || c.funcs[n].code != nil || c.funcs[n].err != nil })
+	par.ForWorker(len(order), func(w, i int) {
+		p.workers[w].body.Thaw(c.funcs[order[i]].summary.Body)
+		p.finish(&p.workers[w], &c.funcs[order[i]])
+	})
 	for n := range c.funcs {
 		if f := &c.funcs[n]; f.isHelper && c.isCalled(int32(n)) {
 			f.needed = true
@@ -122,9 +131,9 @@ func (c *compiler) schedule() []int32 {
 	return order
 }
 
-// start optimises a function, and finishes it unless callers may want its body.
+// start optimises a function, and finishes it unless its callers may make it needless.
 func (p *pipeline) start(w *worker, n int32) {
-	if f := &p.funcs[n]; p.optimise(w, n) && !f.summary.CanInline() {
+	if f := &p.funcs[n]; p.optimise(w, n) && (f.summary.Body == nil || f.Global()) {
 		p.finish(w, f)
 	}
 }
@@ -133,9 +142,8 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 	f := &p.funcs[n]
 	defer f.optimised.Done()
 	w.arena.Reset()
-	body, err := p.translator.Func(f.Func, &w.arena)
-	if err != nil {
-		f.err = err
+	body := &w.body
+	if f.err = p.translator.Func(body, f.Func); f.err != nil {
 		return false
 	}
 	opt.Optimize(body, func(symbol int64) *opt.Callee {
@@ -147,7 +155,7 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 	})
 	uses := p.all[n].uses
 	mayInline := uses > 0 && !f.NoInline && !f.Variadic && f.Section == ""
-	f.body, f.summary, f.mentions = body, opt.Describe(body, mayInline, uses == 1 && !f.Global()), f.mentions[:0]
+	f.summary, f.mentions = opt.Describe(body, mayInline, uses == 1 && !f.Global()), f.mentions[:0]
 	body.EachUse(func(v ssa.Value, _ ssa.BlockID) {
 		if in := body.At(v); in.Op == ssa.Symbol && in.Imm < int64(len(p.funcs)) {
 			f.mentions = append(f.mentions, int32(in.Imm))
@@ -158,19 +166,14 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 
 // finish makes an optimised function's code.
 func (p *pipeline) finish(w *worker, f *function) {
-	if w.selector == nil {
-		w.selector, w.allocator, w.emitter = mach.NewSelector(p.set.Target), regalloc.New(p.set.Target.Registers()), mach.NewEmitter(p.set.Target)
-	}
 	w.arena.Reset()
-	f.body.Arena = &w.arena
-	opt.Lower(f.body, &p.machine)
-	selected := w.selector.Select(f.body)
+	opt.Lower(&w.body, &p.machine)
+	selected := w.selector.Select(&w.body)
 	w.allocator.Allocate(selected)
 	var err error
 	if f.code, err = w.emitter.Emit(selected); err != nil {
 		f.err = p.module.Errorf(f.Pos, "$%s cannot be compiled: %v", f.Name, err)
 	}
-	f.body = nil
 }
 
 // findNeeded keeps every function but the local ones whose uses have all been optimised away.

@@ -235,7 +235,7 @@ func (r *Registers) Volatile() RegSet {
 	return (SetOf(r.Order[Ints]...) | SetOf(r.Order[Floats]...)) &^ r.CalleeSaved
 }
 
-// Target is an instruction set.
+// Target is an instruction set. It must not change the instructions of package ssa that it is given.
 type Target interface {
 	Registers() *Registers
 

@@ -60,7 +60,7 @@ func (s *Selector) Select(f *ssa.Func) *Func {
 	s.Func, s.profile, s.constant, s.pending, s.pooled = f, f.Profile(), nil, nil, nil
 	g, out := f.Graph(), &s.Out
 	*out = Func{
-		Source: f, Arena: f.Arena, Insts: out.Insts[:0], Blocks: arena.Resize(out.Blocks, len(g.Order)),
+		Source: f, Arena: f.Arena, Insts: out.Insts, Blocks: arena.Resize(out.Blocks, len(g.Order)),
 		Banks: arena.Resize(out.Banks, int(FirstVirtual)),
 	}
 	for r := Float0; r < FirstVirtual; r++ {
@@ -97,9 +97,10 @@ func (s *Selector) Select(f *ssa.Func) *Func {
 func (s *Selector) countUses() {
 	s.values = arena.Make[valueInfo](s.Arena, len(s.Insts))
 	s.EachUse(func(v ssa.Value, _ ssa.BlockID) { s.values[v].uses++ })
-	calls := int32(0)
+	calls, size := int32(0), 0
 	for _, id := range s.Graph().Order {
 		epoch := int32(0)
+		size += 2 + len(s.Blocks[id].Insts)
 		for _, v := range s.Blocks[id].Insts {
 			in := s.At(v)
 			if s.values[v].epoch = epoch; in.Op.HasEffect() {
@@ -109,7 +110,7 @@ func (s *Selector) countUses() {
 			case ssa.Load, ssa.Store:
 				s.values[in.A].addressUses++
 			case ssa.Call:
-				calls++
+				calls, size = calls+1, size+len(s.Sites[in.Imm].Args)
 			case ssa.Alloca:
 				s.Out.Uncertain |= stackinfo.Allocates
 			case ssa.Raw:
@@ -117,7 +118,7 @@ func (s *Selector) countUses() {
 			}
 		}
 	}
-	s.Out.Callees = make([]int32, 0, calls)
+	s.Out.Callees, s.Out.Insts = make([]int32, 0, calls), arena.Room(s.Out.Insts, size+size/4)
 	s.Out.Frame.Dynamic = s.Out.Uncertain&stackinfo.Allocates != 0
 	s.Out.Frame.HasPointer = s.Out.Uncertain != 0
 }
@@ -150,14 +151,14 @@ func (s *Selector) selectBlock(id ssa.BlockID) {
 	}
 	s.endChunk()
 	for _, v := range slices.Backward(block.Insts) {
-		in := *s.At(v)
+		in := s.At(v)
 		if in.Op == ssa.Param {
 			s.makePending(afterParams)
 			s.endChunk()
 		}
 		if info := &s.values[v]; info.reg != 0 || in.Op.HasEffect() {
 			s.line, s.epoch = in.Line, info.epoch
-			s.instruction(info.reg, &in)
+			s.instruction(info.reg, in)
 			s.endChunk()
 		}
 	}
@@ -196,10 +197,10 @@ func (s *Selector) repeatable(dst Reg, in *ssa.Inst) {
 }
 
 func (s *Selector) call(in *ssa.Inst) {
-	site, callee := &s.Sites[in.Imm], *s.At(in.A)
+	site, callee := &s.Sites[in.Imm], s.At(in.A)
 	call := Inst{Op: Call, Imm: in.Imm, Place: Place{Kind: AtSymbol, ID: int32(callee.Imm)}}
 	s.storeArgs(site)
-	if reg, indirect := s.target.CalleeReg(&callee, site); indirect {
+	if reg, indirect := s.target.CalleeReg(callee, site); indirect {
 		call.Place, call.Uses = Place{Disp: int32(reg)}, SetOf(reg)
 		s.Put(reg, in.A)
 	}
@@ -282,7 +283,7 @@ func (s *Selector) passParams(edge ssa.Edge) {
 // Emit adds an instruction.
 func (s *Selector) Emit(in Inst) {
 	in.Line = s.line
-	s.Out.Insts = append(s.Out.Insts, in)
+	s.Out.Insts = arena.Append(s.Out.Insts, in)
 }
 
 // Move copies a register.
@@ -302,8 +303,8 @@ func (f *Func) NewMove(bank Bank, dst, src Reg) Inst {
 
 // Put puts a value in the given register.
 func (s *Selector) Put(dst Reg, v ssa.Value) {
-	if in := *s.At(s.alias(v)); in.Op.Floats() {
-		s.target.Select(s, dst, &in)
+	if in := s.At(s.alias(v)); in.Op.Floats() {
+		s.target.Select(s, dst, in)
 	} else {
 		s.Move(dst, s.Reg(v))
 	}
@@ -311,7 +312,7 @@ func (s *Selector) Put(dst Reg, v ssa.Value) {
 
 // NewReg returns a new virtual register.
 func (s *Selector) NewReg(bank Bank) Reg {
-	s.Out.Banks = append(s.Out.Banks, bank)
+	s.Out.Banks = arena.Append(s.Out.Banks, bank)
 	return Reg(len(s.Out.Banks) - 1)
 }
 
@@ -335,7 +336,7 @@ func (s *Selector) Use(v ssa.Value) Operand { return In(s.Reg(v)) }
 // Reg returns the register that holds a value.
 func (s *Selector) Reg(v ssa.Value) Reg {
 	v = s.alias(v)
-	in := *s.At(v)
+	in := s.At(v)
 	if !in.Op.Floats() {
 		if s.values[v].reg == 0 {
 			s.values[v].reg = s.NewReg(BankOf(in.Class))
@@ -346,7 +347,7 @@ func (s *Selector) Reg(v ssa.Value) Reg {
 		return s.hoist(s.Dominators().Parent[loop], v)
 	}
 	reg := s.NewReg(BankOf(in.Class))
-	s.repeatable(reg, &in)
+	s.repeatable(reg, in)
 	return reg
 }
 
@@ -367,8 +368,8 @@ func (s *Selector) hoist(to ssa.BlockID, v ssa.Value) Reg {
 
 func (s *Selector) makePending(block ssa.BlockID) {
 	for _, v := range s.pending[block] {
-		in := *s.At(v)
-		s.repeatable(s.constant[hoisted{block, v}], &in)
+		in := s.At(v)
+		s.repeatable(s.constant[hoisted{block, v}], in)
 	}
 	delete(s.pending, block)
 }
@@ -378,8 +379,7 @@ func (s *Selector) Test(v ssa.Value) *ssa.Inst {
 	if !s.IsOwn(v) {
 		s.epoch = -1 // others need its operands too
 	}
-	test := *s.At(v)
-	return &test
+	return s.At(v)
 }
 
 // IsOwn reports whether v has no user but the one at hand, which may then compute it on the way.

@@ -34,7 +34,7 @@ func through(f *ssa.Func, v ssa.Value, b ssa.BlockID, args []ssa.Value) ssa.Valu
 
 // follow returns the edge that takes into, and then out of, a block in one step.
 func follow(f *ssa.Func, into, out ssa.Edge) ssa.Edge {
-	out.Args = slices.Clone(out.Args)
+	out.Args = f.Values.Copy(out.Args...)
 	for i, arg := range out.Args {
 		out.Args[i] = through(f, arg, into.To, into.Args)
 	}
@@ -76,7 +76,7 @@ func joinBlocks(f *ssa.Func) (changed bool) {
 			for _, v := range next.Insts {
 				f.At(v).Block = id
 			}
-			next.Params, next.Insts = block.Params, append(block.Insts, next.Insts...)
+			next.Params, next.Insts = block.Params, f.Values.Append(block.Insts, next.Insts...)
 			*block, *next, changed = *next, ssa.Block{}, true
 		}
 	}
@@ -154,7 +154,7 @@ func paramsToVariables(f *ssa.Func, id ssa.BlockID, escapes func(ssa.Value) bool
 			continue
 		}
 		block.Params[i] = f.NewValue(*f.At(old))
-		*f.At(old) = ssa.Inst{Op: ssa.Var, Class: f.At(old).Class}
+		*f.At(old) = ssa.Inst{Op: ssa.Var, Class: f.At(old).Class, Aux: readAnywhere}
 		block.Insts = slices.Insert(block.Insts, 0, f.NewValue(ssa.Inst{Op: ssa.Set, A: block.Params[i], B: old, Block: id}))
 	}
 }
@@ -168,12 +168,12 @@ func copyTest(f *ssa.Func, id ssa.BlockID, pred ssa.Pred) {
 	}
 	original, block := &f.Blocks[id], &f.Blocks[at]
 	block.Kind, block.Line = ssa.Branch, original.Line
-	block.Succs = []ssa.Edge{follow(f, into, original.Succs[0]), follow(f, into, original.Succs[1])}
+	block.Succs = f.Edges.Copy(follow(f, into, original.Succs[0]), follow(f, into, original.Succs[1]))
 	for _, v := range original.Insts {
 		in := *f.At(v)
 		in.A, in.Block = through(f, in.A, id, into.Args), at
 		clone := f.NewValue(in)
-		if block.Insts = append(block.Insts, clone); v != original.Control {
+		if block.Insts = f.Values.Append(block.Insts, clone); v != original.Control {
 			continue
 		}
 		block.Control = clone

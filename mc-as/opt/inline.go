@@ -12,6 +12,7 @@ import (
 const (
 	alwaysInline = 14   // about what the call would cost
 	inlineInLoop = 80   // worth it where the call runs often
+	maxInlined   = 128  // with all allowances
 	inlineOnce   = 400  // worth it when the only call takes the place of the function
 	minBudget    = 1000 // a function may grow by this much, or to three times its size
 	maxSlotBytes = 128  // callees with larger frames stay apart, so that recursion does not multiply them
@@ -19,41 +20,36 @@ const (
 
 // Callee is what callers may know about an optimised function.
 type Callee struct {
-	fn       *ssa.Func // nil if it cannot be inlined
-	order    []ssa.BlockID
+	Body     *ssa.Frozen // nil if it cannot be inlined
 	size     int
 	usedOnce bool
 	noReturn bool
 }
 
-// Describe summarises an optimised function, which must not change while the summary is in use.
-// usedOnce says that only one place refers to the function.
+// Describe summarises an optimised function. usedOnce says that only one place refers to the function.
 func Describe(f *ssa.Func, mayInline, usedOnce bool) *Callee {
-	c := &Callee{order: f.Graph().Order, usedOnce: usedOnce, noReturn: !f.Naked}
-	for _, id := range c.order {
+	c := &Callee{usedOnce: usedOnce, noReturn: !f.Naked}
+	for _, id := range f.Graph().Order {
 		block := &f.Blocks[id]
 		c.size += len(block.Insts) + 1
 		c.noReturn = c.noReturn && block.Kind != ssa.Exit
 		mayInline = mayInline && !slices.ContainsFunc(block.Insts, func(v ssa.Value) bool { return f.At(v).Op == ssa.Alloca })
 	}
-	if !mayInline || c.size > inlineOnce || c.noReturn || f.Naked || f.ReturnsTwice || len(f.Raws) > 0 || len(f.Lines) > 0 {
+	if !mayInline || c.size > inlineOnce || !usedOnce && c.size > maxInlined || c.noReturn || f.Naked || f.ReturnsTwice || len(f.Raws) > 0 || len(f.Lines) > 0 {
 		return c
 	}
 	var frame int64
-	seen := make([]bool, len(f.Slots))
+	seen := arena.Make[bool](f.Arena, len(f.Slots))
 	f.EachUse(func(v ssa.Value, _ ssa.BlockID) {
 		if in := f.At(v); in.Op == ssa.Slot && !seen[in.Imm] {
 			seen[in.Imm], frame = true, frame+f.Slots[in.Imm].Size
 		}
 	})
 	if frame <= maxSlotBytes {
-		c.fn = f
+		c.Body = f.Freeze()
 	}
 	return c
 }
-
-// CanInline reports whether callers may copy the function.
-func (c *Callee) CanInline() bool { return c.fn != nil }
 
 // inline replaces calls of small functions by their bodies. Those have had their own calls inlined already.
 func inline(f *ssa.Func, callee func(symbol int64) *Callee) (changed bool) {
@@ -71,7 +67,7 @@ func inline(f *ssa.Func, callee func(symbol int64) *Callee) (changed bool) {
 			if c == nil {
 				continue
 			}
-			if site.NoReturn = c.noReturn; c.fn == nil || c.size > budget || f.ReturnsTwice {
+			if site.NoReturn = c.noReturn; c.Body == nil || c.size > budget || f.ReturnsTwice {
 				continue
 			}
 			if profile.Freq == nil {
@@ -120,11 +116,11 @@ func inlineCall(f *ssa.Func, id ssa.BlockID, index int, c *Callee) bool {
 	for rest < len(insts) && f.At(insts[rest]).Op == ssa.Result {
 		rest++
 	}
-	in := inliner{f: f, callee: c.fn, site: f.Sites[call.Imm], results: insts[index+1 : rest]}
-	if !in.matches(c.order) {
+	in := inliner{f: f, callee: &c.Body.Func, site: f.Sites[call.Imm], results: insts[index+1 : rest]}
+	if !in.matches() {
 		return false
 	}
-	in.values, in.blocks = arena.Make[ssa.Value](f.Arena, len(c.fn.Insts)), arena.Make[ssa.BlockID](f.Arena, len(c.fn.Blocks))
+	in.values, in.blocks = arena.Make[ssa.Value](f.Arena, len(c.Body.Insts)), arena.Make[ssa.BlockID](f.Arena, len(c.Body.Blocks))
 
 	tail := f.Blocks[id]
 	tail.Params, tail.Insts = nil, insts[rest:]
@@ -133,12 +129,12 @@ func inlineCall(f *ssa.Func, id ssa.BlockID, index int, c *Callee) bool {
 		f.At(v).Block = after
 	}
 	start := f.NewBlock(ssa.Block{Kind: ssa.Jump})
-	f.Blocks[id] = ssa.Block{Kind: ssa.Jump, Params: f.Blocks[id].Params, Insts: insts[:index:index], Succs: []ssa.Edge{{To: start}}}
+	f.Blocks[id] = ssa.Block{Kind: ssa.Jump, Params: f.Blocks[id].Params, Insts: insts[:index:index], Succs: f.JumpTo(start, nil)}
 	in.prelude = ssa.NewBuilder(f)
 	in.prelude.Start(start)
-	in.copyBody(c.order, after, call.Line)
+	in.copyBody(after, call.Line)
 	in.prelude.Finish()
-	f.Blocks[start].Succs = []ssa.Edge{{To: in.blocks[0]}}
+	f.Blocks[start].Succs = f.JumpTo(in.blocks[0], nil)
 	for _, result := range in.results {
 		f.Replace(result, f.NewParam(after, f.At(result).Class))
 	}
@@ -165,7 +161,7 @@ func (in *inliner) returned(ret *ssa.Inst, result ssa.Value) ssa.Value {
 }
 
 // matches reports whether the call gives and takes what the callee expects. The IR does not promise that.
-func (in *inliner) matches(order []ssa.BlockID) bool {
+func (in *inliner) matches() bool {
 	ok := true
 	check := func(v *ssa.Value) {
 		if x := in.callee.At(*v); x.Op == ssa.Param || x.Op == ssa.ArgArea {
@@ -173,7 +169,7 @@ func (in *inliner) matches(order []ssa.BlockID) bool {
 			ok = ok && i >= 0 && in.f.At(in.site.Args[i]).Class == x.Class
 		}
 	}
-	for _, id := range order {
+	for id := range in.callee.Blocks {
 		block := &in.callee.Blocks[id]
 		block.Operands(check)
 		for _, v := range block.Insts {
@@ -210,29 +206,29 @@ func (in *inliner) value(v ssa.Value) ssa.Value {
 }
 
 func (in *inliner) list(values []ssa.Value) []ssa.Value {
-	copied := make([]ssa.Value, len(values))
+	copied := in.f.Values.Copy(values...)
 	for i, v := range values {
 		copied[i] = in.value(v)
 	}
 	return copied
 }
 
-func (in *inliner) copyBody(order []ssa.BlockID, after ssa.BlockID, line int32) {
+func (in *inliner) copyBody(after ssa.BlockID, line int32) {
 	f := in.f
-	for _, id := range order {
+	for id := range in.callee.Blocks {
 		in.blocks[id] = f.NewBlock(ssa.Block{Kind: in.callee.Blocks[id].Kind, Line: line})
 	}
-	for _, id := range order {
+	for id := range in.callee.Blocks {
 		from, to := &in.callee.Blocks[id], &f.Blocks[in.blocks[id]]
 		for _, param := range from.Params {
 			in.values[param] = f.NewParam(in.blocks[id], in.callee.At(param).Class)
 		}
-		to.Insts = make([]ssa.Value, 0, len(from.Insts))
+		to.Insts, to.Succs = f.Values.List(len(from.Insts)), f.Edges.List(len(from.Succs))
 		for _, v := range from.Insts {
 			switch x := *in.callee.At(v); x.Op {
 			case ssa.Param:
 			case ssa.Return:
-				to.Kind, to.Succs = ssa.Jump, []ssa.Edge{{To: after, Args: in.resultArgs(&x)}}
+				to.Kind, to.Succs = ssa.Jump, f.JumpTo(after, in.resultArgs(&x))
 			default:
 				x.A, x.B, x.C, x.Block, x.Line = in.value(x.A), in.value(x.B), in.value(x.C), in.blocks[id], line
 				if x.Op.HasSite() {
@@ -241,6 +237,7 @@ func (in *inliner) copyBody(order []ssa.BlockID, after ssa.BlockID, line int32) 
 					x.Imm = f.NewSite(site)
 				}
 				in.values[v] = f.NewValue(x)
+				f.At(in.values[v]).Bits = x.Bits
 				to.Insts = append(to.Insts, in.values[v])
 			}
 		}
@@ -252,7 +249,7 @@ func (in *inliner) copyBody(order []ssa.BlockID, after ssa.BlockID, line int32) 
 }
 
 func (in *inliner) resultArgs(ret *ssa.Inst) []ssa.Value {
-	args := make([]ssa.Value, len(in.results))
+	args := in.f.Values.Copy(in.results...)
 	for i, result := range in.results {
 		if args[i] = in.value(in.returned(ret, result)); args[i] == 0 {
 			args[i] = in.f.Const(in.f.At(result).Class, 0)

@@ -64,16 +64,17 @@ type usage struct {
 // sink visits uses before definitions, so a whole expression follows its root.
 func sink(f *ssa.Func, profile *ssa.Profile) {
 	uses, order := arena.Make[usage](f.Arena, len(f.Insts)), f.Graph().Order
-	note := func(at ssa.BlockID, byInst bool) func(*ssa.Value) {
-		return func(v *ssa.Value) {
-			u := &uses[*v]
-			*u = usage{at, true, u.scattered || u.used && u.block != at, u.byInst || byInst}
-		}
+	var at ssa.BlockID
+	var byInst bool
+	note := func(v *ssa.Value) {
+		u := &uses[*v]
+		*u = usage{at, true, u.scattered || u.used && u.block != at, u.byInst || byInst}
 	}
 	arrivals, late := newLists(f.Arena, len(f.Blocks), 64), arena.List[ssa.Value](f.Arena, 16)
 	for _, id := range slices.Backward(order) {
 		block := &f.Blocks[id]
-		block.Operands(note(id, false))
+		at, byInst = id, false
+		block.Operands(note)
 		late = late[:0]
 		kept := len(block.Insts)
 		for _, v := range slices.Backward(block.Insts) {
@@ -91,7 +92,8 @@ func sink(f *ssa.Func, profile *ssa.Profile) {
 				kept--
 				block.Insts[kept] = v
 			}
-			f.Operands(in, note(in.Block, true))
+			at, byInst = in.Block, true
+			f.Operands(in, note)
 		}
 		block.Insts = append(append(block.Insts[:0], block.Insts[kept:]...), late...)
 	}

@@ -11,6 +11,9 @@ package opt
 // parameters would never be read, and filling them in on every edge is what makes the usual method slow on a large
 // interpreter loop. So they start as mere placeholders. The walk that renames uses keeps each variable's history,
 // and only a placeholder that was read becomes a parameter, with arguments looked up in that history.
+//
+// Thousands of variables in thousands of nested blocks can still need a quadratic number of placeholders. There is a
+// budget for them, and the variables that it does not cover live in stack slots.
 
 import (
 	"sort"
@@ -58,9 +61,11 @@ type change struct {
 type promoter struct {
 	*ssa.Builder
 	cells     []cell
-	variables []ssa.Value // each Var's Imm is its place here, plus one
-	assigned  lists       // the blocks that assign each variable
-	merges    lists       // the variables that may need a parameter of each block
+	variables []ssa.Value   // each Var's Imm is its place here, plus one
+	assigned  lists         // the blocks that assign each variable
+	scopes    []ssa.BlockID // for each variable, a block that assigns it first and dominates its every use, or 0
+	homes     []ssa.Value   // the slots of the last variables, which the budget did not cover
+	merges    lists         // the variables that may need a parameter of each block
 
 	current []ssa.Value
 	history []change
@@ -72,6 +77,12 @@ type promoter struct {
 // placeholder is in the Aux of a Phi that is not yet a parameter. Its Imm is its variable.
 const placeholder = 1
 
+// readAnywhere is in the Aux of a Var that is an operand of other instructions than Copy.
+const readAnywhere = 1
+
+// mergeBudgetPerInst bounds the work of finding where variables merge.
+const mergeBudgetPerInst = 16
+
 // promote turns variables, and stack slots that can be variables, into values.
 func promote(f *ssa.Func) bool {
 	p := promoter{Builder: ssa.NewBuilder(f), cells: findCells(f)}
@@ -79,6 +90,7 @@ func promote(f *ssa.Func) bool {
 		return false
 	}
 	p.placeMerges()
+	f.KeepsSlots = f.KeepsSlots || len(p.homes) > 0
 	p.rename()
 	p.fillParams()
 	return true
@@ -98,19 +110,26 @@ func (p *promoter) variableOf(v ssa.Value) ssa.Value {
 }
 
 func (p *promoter) findVariables() {
-	p.assigned = newLists(p.Arena, len(p.Insts), len(p.Insts)/4)
+	p.assigned, p.scopes = newLists(p.Arena, len(p.Insts), len(p.Insts)/4), arena.List[ssa.BlockID](p.Arena, 64)
 	for _, id := range p.Graph().Order {
 		for _, v := range p.Blocks[id].Insts {
-			variable := p.variableOf(v)
+			variable, in := p.variableOf(v), p.At(v)
 			if variable == 0 {
 				continue
 			}
 			if p.At(variable).Imm == 0 {
-				p.variables = append(p.variables, variable)
+				p.variables, p.scopes = append(p.variables, variable), append(p.scopes, 0)
 				p.At(variable).Imm = int64(len(p.variables))
+				if in.Op == ssa.Set && p.At(variable).Aux != readAnywhere || in.Op == ssa.Store && p.cells[v].covers(in) {
+					p.scopes[p.number(variable)] = id
+				}
 			}
-			if p.At(v).Op.HasEffect() {
-				p.assigned.push(p.number(variable), int32(id))
+			n := p.number(variable)
+			if p.scopes[n] != 0 && !p.Dominators().Dominates(p.scopes[n], id) {
+				p.scopes[n] = 0
+			}
+			if in.Op.HasEffect() {
+				p.assigned.push(n, int32(id))
 			}
 		}
 	}
@@ -120,29 +139,42 @@ func (p *promoter) number(variable ssa.Value) int32 { return int32(p.At(variable
 
 func (p *promoter) placeMerges() {
 	g, dom, n := p.Graph(), p.Dominators(), len(p.Blocks)
-	frontier := newLists(p.Arena, n, 2*n)
+	frontier, budget := newLists(p.Arena, n, 2*n), 100_000+mergeBudgetPerInst*len(p.Insts)
 	for _, id := range g.Order {
 		for _, pred := range g.Preds(id) {
-			for b := pred.From; b != dom.Parent[id] && frontier.push(int32(b), int32(id)); b = dom.Parent[b] {
+			for b := pred.From; b != dom.Parent[id] && budget > 0 && frontier.push(int32(b), int32(id)); b = dom.Parent[b] {
+				budget--
 			}
 		}
 	}
 	p.merges = newLists(p.Arena, n, 4*len(p.variables))
 	work := arena.List[int32](p.Arena, 2*n)
 	for variable := range int32(len(p.variables)) {
+		if budget <= 0 {
+			p.homes = append(p.homes, p.NewSlot(8, 8))
+			continue
+		}
 		for b := range p.assigned.all(variable) {
 			work = append(work, b)
 		}
-		for len(work) > 0 {
+		for scope := p.scopes[variable]; len(work) > 0; {
 			from := work[len(work)-1]
 			work = work[:len(work)-1]
 			for b := range frontier.all(from) {
-				if p.merges.push(b, variable) {
+				if budget--; b != int32(scope) && dom.Dominates(scope, ssa.BlockID(b)) && p.merges.push(b, variable) {
 					work = append(work, b)
 				}
 			}
 		}
 	}
+}
+
+// home returns the slot of a variable that stays in memory, or 0.
+func (p *promoter) home(variable int32) ssa.Value {
+	if i := int(variable) - len(p.variables) + len(p.homes); i >= 0 {
+		return p.homes[i]
+	}
+	return 0
 }
 
 func (p *promoter) record(variable int32, value ssa.Value) {
@@ -151,6 +183,10 @@ func (p *promoter) record(variable int32, value ssa.Value) {
 }
 
 func (p *promoter) set(variable int32, value ssa.Value) {
+	if home := p.home(variable); home != 0 {
+		p.Store(home, 0, value)
+		return
+	}
 	p.undo = append(p.undo, change{variable: variable, value: p.current[variable]})
 	p.record(variable, value)
 }
@@ -166,7 +202,12 @@ func (p *promoter) use(variable int32, value ssa.Value) ssa.Value {
 	return value
 }
 
-func (p *promoter) get(variable int32) ssa.Value { return p.use(variable, p.current[variable]) }
+func (p *promoter) get(variable int32) ssa.Value {
+	if home := p.home(variable); home != 0 {
+		return p.Load(p.At(p.variables[variable]).Class, home, 0)
+	}
+	return p.use(variable, p.current[variable])
+}
 
 // resolved returns an operand with variables and copies looked through.
 func (p *promoter) resolved(v ssa.Value) ssa.Value {
@@ -203,8 +244,8 @@ func (p *promoter) rename() {
 			*p.At(v) = in
 			p.Keep(v)
 		}
-		p.Finish()
 		p.Blocks[id].Operands(resolve)
+		p.Finish()
 		undoLength[id], p.endTime[id] = int32(len(p.undo)), int32(len(p.history))
 	}
 }
@@ -245,14 +286,14 @@ func (p *promoter) fillParams() {
 		phi := p.At(p.needed[i])
 		id, variable := phi.Block, int32(phi.Imm)
 		block, history := &p.Blocks[id], byVariable[start[variable]:start[variable+1]]
-		phi.Imm, block.Params = int64(len(block.Params)), append(block.Params, p.needed[i])
+		phi.Imm, block.Params = int64(len(block.Params)), p.Values.Append(block.Params, p.needed[i])
 		for _, pred := range p.Graph().Preds(id) {
 			var value ssa.Value
 			if n := sort.Search(len(history), func(i int) bool { return history[i].time >= p.endTime[pred.From] }); n > 0 {
 				value = history[n-1].value
 			}
 			edge := p.Edge(pred)
-			edge.Args = append(edge.Args, p.use(variable, value))
+			edge.Args = p.Values.Append(edge.Args, p.use(variable, value))
 		}
 	}
 }

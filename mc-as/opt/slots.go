@@ -23,7 +23,7 @@ type cell struct {
 // findCells cuts each slot whose address goes nowhere but to loads and stores into variables,
 // and returns the cell of each such access. It returns nil if there are none.
 func findCells(f *ssa.Func) []cell {
-	if len(f.Slots) == 0 || f.ReturnsTwice {
+	if len(f.Slots) == 0 || f.ReturnsTwice || f.KeepsSlots {
 		return nil
 	}
 	accesses, escapes := slotAccesses(f)

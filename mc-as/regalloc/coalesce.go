@@ -1,7 +1,6 @@
 package regalloc
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 
@@ -14,11 +13,7 @@ const maxSpans = 2048
 
 // coalesce joins the two registers of moves and tied instructions, the most frequent first, and reports whether it did.
 func (a *Allocator) coalesce() (changed bool) {
-	type candidate struct {
-		inst int32
-		gain float32
-	}
-	candidates := arena.List[candidate](a.Arena, len(a.Insts))
+	candidates := arena.List[ranked](a.Arena, len(a.Insts))
 	for i := range int32(len(a.Insts)) {
 		in := &a.Insts[i]
 		if !in.Ops[mach.Dst].Reg.IsVirtual() || !in.Ops[mach.A].Reg.IsVirtual() {
@@ -26,19 +21,14 @@ func (a *Allocator) coalesce() (changed bool) {
 		}
 		if in.Op == mach.Move {
 			// A move on an edge may also cost a jump.
-			candidates = append(candidates, candidate{i, 4 * a.freq(i)})
+			candidates = append(candidates, rank(4*a.freq(i), i))
 		} else if in.Tied {
-			candidates = append(candidates, candidate{i, a.freq(i)})
+			candidates = append(candidates, rank(a.freq(i), i))
 		}
 	}
-	slices.SortFunc(candidates, func(x, y candidate) int {
-		if x.gain != y.gain {
-			return cmp.Compare(y.gain, x.gain)
-		}
-		return int(x.inst - y.inst)
-	})
+	slices.Sort(candidates)
 	for _, c := range candidates {
-		ops := &a.Insts[c.inst].Ops
+		ops := &a.Insts[c.index()].Ops
 		changed = a.join(a.root(ops[mach.Dst].Reg), a.root(ops[mach.A].Reg)) || changed
 	}
 	if !changed {

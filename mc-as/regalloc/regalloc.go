@@ -17,7 +17,7 @@
 package regalloc
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"mc/mc-as/arena"
@@ -88,8 +88,9 @@ func (a *Allocator) Allocate(f *mach.Func) {
 	}
 	a.occupyFixed()
 	a.resetSplitter()
-	for _, next := range a.queue() {
-		a.place(next.reg, next.weight)
+	queue, weights := a.queue()
+	for _, next := range queue {
+		a.place(mach.Reg(next.index()), weights[next.index()])
 	}
 	a.rewrite()
 }
@@ -124,17 +125,14 @@ func (a *Allocator) operand(r ref) *mach.Operand { return &a.Insts[r.inst()].Ops
 
 func (a *Allocator) freq(inst int32) float32 { return a.Blocks[a.blockOf[inst]].Freq }
 
-type queued struct {
-	reg             mach.Reg
-	weight, density float32 // how often it is used, and that for each instruction that runs during its life
-}
-
-func (a *Allocator) queue() []queued {
+// queue orders the bundles by how often they are used for each instruction that runs during their life.
+// It also returns how often each is used in all.
+func (a *Allocator) queue() (queue []ranked, weights []float32) {
 	elapsed := arena.Make[float64](a.Arena, len(a.Insts)+1)
 	for i := range a.Insts {
 		elapsed[i+1] = elapsed[i] + float64(a.freq(int32(i)))
 	}
-	queue := arena.List[queued](a.Arena, len(a.Banks))
+	queue, weights = arena.List[ranked](a.Arena, len(a.Banks)), arena.Make[float32](a.Arena, len(a.Banks))
 	for reg := mach.FirstVirtual; int(reg) < len(a.Banks); reg++ {
 		var weight, life float64
 		for _, r := range a.refsOf(reg) {
@@ -148,16 +146,11 @@ func (a *Allocator) queue() []queued {
 			weight /= 2
 		}
 		if weight > 0 {
-			queue = append(queue, queued{reg, float32(weight), float32(weight / max(life, weight))})
+			queue, weights[reg] = append(queue, rank(float32(weight/max(life, weight)), int32(reg))), float32(weight)
 		}
 	}
-	slices.SortFunc(queue, func(x, y queued) int {
-		if x.density != y.density {
-			return cmp.Compare(y.density, x.density)
-		}
-		return int(x.reg - y.reg)
-	})
-	return queue
+	slices.Sort(queue)
+	return queue, weights
 }
 
 // saveCost is what the first use of a callee-saved register costs, as a weight: a store and a load for each call.
@@ -225,3 +218,13 @@ func (a *Allocator) settle(bank mach.Bank, refs []ref, place mach.Reg) {
 		a.release(r.inst(), bank)
 	}
 }
+
+// ranked is an index and a weight, packed so that sorting numbers puts the heaviest first.
+// That takes a third of the time of sorting records with a function.
+type ranked uint64
+
+func rank(weight float32, index int32) ranked {
+	return ranked(^math.Float32bits(weight))<<32 | ranked(index)
+}
+
+func (r ranked) index() int32 { return int32(r) }

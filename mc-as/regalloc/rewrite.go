@@ -67,7 +67,7 @@ func (a *Allocator) rewrite() {
 		return cmp.Or(int(x.at.inst-y.at.inst), int(x.at.phase)-int(y.at.phase), int(x.dst-y.dst), int(x.src-y.src))
 	})
 	old, transfers := a.Insts, a.transfers
-	a.Insts = slices.Grow(a.spare[:0], len(old)+len(transfers))
+	a.Insts = arena.Room(a.spare, len(old)+len(transfers))
 	for b := range a.Blocks {
 		block, first := &a.Blocks[b], int32(len(a.Insts))
 		for i := block.First; i < block.End; i++ {

@@ -9,7 +9,6 @@ package regalloc
 // fall on the coldest links. Then the parts that do not earn their register go to the stack.
 
 import (
-	"cmp"
 	"slices"
 
 	"mc/mc-as/arena"
@@ -45,7 +44,8 @@ type link struct {
 type splitter struct {
 	atoms []atom
 	links []link
-	exit  []int32 // the last atom of each block
+	order []ranked // of the links
+	exit  []int32  // the last atom of each block
 
 	adjacent, adjacentStart []int32
 	work                    []int32
@@ -85,9 +85,9 @@ func (a *Allocator) cut(reg mach.Reg, worthwhile mach.RegSet) {
 			}
 			t.span = span{max(s.from, 2*inst), min(s.to, 2*stop)}
 			if t.from > s.from && inst > a.Blocks[id].First && !b.inMemory {
-				a.links = append(a.links, link{index - 1, index, point{inst, betweenInsts}, a.Blocks[id].Freq})
+				a.links = arena.Append(a.links, link{index - 1, index, point{inst, betweenInsts}, a.Blocks[id].Freq})
 			}
-			a.atoms, a.exit[id], inst = append(a.atoms, t), index, stop
+			a.atoms, a.exit[id], inst = arena.Append(a.atoms, t), index, stop
 		}
 	}
 	if !b.inMemory {
@@ -105,9 +105,9 @@ func (a *Allocator) linkBlocks() {
 		for _, id := range block.Preds {
 			pred := &a.Blocks[id]
 			if pred.Kind == ssa.Jump {
-				a.links = append(a.links, link{a.exit[id], index, point{pred.End - 1, leavingBlock}, pred.Freq})
+				a.links = arena.Append(a.links, link{a.exit[id], index, point{pred.End - 1, leavingBlock}, pred.Freq})
 			} else {
-				a.links = append(a.links, link{a.exit[id], index, point{block.First, enteringBlock}, block.Freq})
+				a.links = arena.Append(a.links, link{a.exit[id], index, point{block.First, enteringBlock}, block.Freq})
 			}
 		}
 	}
@@ -126,13 +126,15 @@ func (a *Allocator) fuse() {
 	for i := range a.atoms {
 		a.atoms[i].inReg = a.atoms[i].free != 0
 	}
-	slices.SortFunc(a.links, func(x, y link) int {
-		if x.freq != y.freq {
-			return cmp.Compare(y.freq, x.freq)
+	a.order = arena.Room(a.order, len(a.links))
+	for i, l := range a.links {
+		if a.atoms[l.from].free&a.atoms[l.to].free != 0 {
+			a.order = append(a.order, rank(l.freq, int32(i)))
 		}
-		return cmp.Or(int(x.to-y.to), int(x.from-y.from))
-	})
-	for _, l := range a.links {
+	}
+	slices.Sort(a.order)
+	for _, next := range a.order {
+		l := &a.links[next.index()]
 		if x, y := a.pieceOf(l.from), a.pieceOf(l.to); x.free&y.free != 0 {
 			x.free, y.piece = x.free&y.free, x.piece
 		}
@@ -283,7 +285,7 @@ func (a *Allocator) connect(reg mach.Reg) {
 	}
 	storeAtDefs := b.remat == 0 && (atDefs <= atExits || b.inMemory)
 	add := func(at point, dst, src mach.Reg) {
-		a.transfers = append(a.transfers, transfer{at, dst, src, a.Banks[reg]})
+		a.transfers = arena.Append(a.transfers, transfer{at, dst, src, a.Banks[reg]})
 	}
 	for _, l := range a.links {
 		src, dst := a.placeOf(l.from, slot), a.placeOf(l.to, slot)

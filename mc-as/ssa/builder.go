@@ -16,8 +16,8 @@ type valueTable struct {
 // slot returns where the value that computes the same as in is kept, or else an empty place for it.
 func (t *valueTable) slot(f *Func, in *Inst) *Value {
 	if 2*t.used >= len(t.slots) {
-		old := t.slots
-		t.slots = make([]Value, max(64, 4*len(old)))
+		old := f.Values.Copy(t.slots...)
+		t.slots = arena.Resize(t.slots, 4*len(old))
 		for _, v := range old {
 			if v != 0 {
 				*t.probe(f, &f.Insts[v]) = v
@@ -111,13 +111,13 @@ func (b *Builder) Resume(block BlockID) {
 // Finish gives the block its new list.
 func (b *Builder) Finish() {
 	block := &b.Blocks[b.Block]
-	block.Insts = append(block.Insts[:0], b.list...)
+	block.Insts = b.Values.Append(block.Insts[:0], b.list...)
 }
 
 // Keep lists a value as it is.
 func (b *Builder) Keep(v Value) {
 	b.Insts[v].Block = b.Block
-	b.list = append(b.list, v)
+	b.list = arena.Append(b.list, v)
 }
 
 // Emit returns a value that computes in.
@@ -143,7 +143,7 @@ func (b *Builder) Redo(v Value, in Inst) Value {
 	}
 	in.Line, in.Bits = b.Line, b.significantBits(&in)
 	if v == 0 {
-		v, b.Insts = Value(len(b.Insts)), append(b.Insts, in)
+		v, b.Insts = Value(len(b.Insts)), arena.Append(b.Insts, in)
 	} else {
 		b.Insts[v] = in
 	}

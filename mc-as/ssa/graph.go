@@ -198,7 +198,7 @@ func (f *Func) SplitCriticalEdges() {
 		succs := f.Blocks[b].Succs
 		for i, edge := range succs {
 			if len(g.Preds(edge.To)) > 1 || len(edge.Args) > 0 {
-				succs[i] = Edge{To: f.NewBlock(Block{Kind: Jump, Succs: []Edge{edge}})}
+				succs[i] = Edge{To: f.NewBlock(Block{Kind: Jump, Succs: f.JumpTo(edge.To, edge.Args)})}
 			}
 		}
 	}

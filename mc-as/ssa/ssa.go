@@ -297,18 +297,19 @@ type Func struct {
 
 	Naked        bool
 	HomesArgs    bool // the argument registers must lie just below the stack arguments, for va_arg on arm
+	KeepsSlots   bool // promoting more of them would take too long
 	ReturnsTwice bool // it calls setjmp or the like, so what looks dead may be read again
 
 	// Arena belongs to the goroutine that is working on the function.
 	Arena *arena.Arena
 
+	// The short lists of blocks and sites come from these.
+	Values arena.Pool[Value]
+	Edges  arena.Pool[Edge]
+	Locs   arena.Pool[abi.Loc]
+
 	floating valueTable
 	graph    Graph
-}
-
-// NewFunc returns a function that has no blocks yet.
-func NewFunc(name string, pointer Class, room int) *Func {
-	return &Func{Name: name, Pointer: pointer, Insts: make([]Inst, 1, room+1)}
 }
 
 // At returns a value's instruction. The pointer is good until a value is added.
@@ -319,21 +320,24 @@ func (f *Func) NewValue(in Inst) Value {
 	if in.Op != Const {
 		in.Bits = uint8(in.Class.Width())
 	}
-	f.Insts = append(f.Insts, in)
+	f.Insts = arena.Append(f.Insts, in)
 	return Value(len(f.Insts) - 1)
 }
 
 // NewBlock adds a block. Pointers to blocks go stale.
 func (f *Func) NewBlock(b Block) BlockID {
-	f.Blocks = append(f.Blocks, b)
+	f.Blocks = arena.Append(f.Blocks, b)
 	f.EdgesChanged()
 	return BlockID(len(f.Blocks) - 1)
 }
 
+// JumpTo returns the successors of a block that has one.
+func (f *Func) JumpTo(to BlockID, args []Value) []Edge { return f.Edges.Copy(Edge{to, args}) }
+
 // NewParam adds a parameter to a block.
 func (f *Func) NewParam(b BlockID, class Class) Value {
 	v := f.NewValue(Inst{Op: Phi, Class: class, Block: b, Imm: int64(len(f.Blocks[b].Params))})
-	f.Blocks[b].Params = append(f.Blocks[b].Params, v)
+	f.Blocks[b].Params = f.Values.Append(f.Blocks[b].Params, v)
 	return v
 }
 
@@ -345,7 +349,7 @@ func (f *Func) NewSlot(size, align int64) Value {
 
 // NewSite adds a site, and returns the Imm that names it.
 func (f *Func) NewSite(site Site) int64 {
-	f.Sites = append(f.Sites, site)
+	f.Sites = arena.Append(f.Sites, site)
 	return int64(len(f.Sites) - 1)
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"mc/lib/ir"
 	"mc/mc-as/abi"
+	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
 )
 
@@ -50,7 +51,7 @@ func (t *translator) slot(size, align int64) ssa.Value {
 
 // receive takes each part out of its register or stack word. All must be taken before anything else is computed.
 func receive(b *ssa.Builder, op ssa.Op, parts []abi.Part) []ssa.Value {
-	values := make([]ssa.Value, len(parts))
+	values := arena.Make[ssa.Value](b.Arena, len(parts))
 	for i, part := range parts {
 		switch {
 		case part.Type == ir.Void:
@@ -135,8 +136,8 @@ func (t *translator) send(site *ssa.Site, part abi.Part, x ssa.Value) {
 	}
 }
 
-func newSite(parts int) ssa.Site {
-	return ssa.Site{Args: make([]ssa.Value, 0, parts), Locs: make([]abi.Loc, 0, parts)}
+func (t *translator) newSite(parts int) ssa.Site {
+	return ssa.Site{Args: t.Values.List(parts), Locs: t.Locs.List(parts)}
 }
 
 // leading returns how many parts at the start of the list belong to the given argument.
@@ -172,7 +173,7 @@ func (t *translator) parameters() {
 }
 
 func (t *translator) ret(v ir.Value) {
-	site, typ := newSite(len(t.plan.Results)), t.fn.Result
+	site, typ := t.newSite(len(t.plan.Results)), t.fn.Result
 	if site.Pops = t.plan.Pops; v != 0 {
 		x := t.operand(v, t.classOf(typ))
 		if t.plan.InMemory {
@@ -207,7 +208,7 @@ func (t *translator) call(in *ir.Instr, callee ssa.Value) ssa.Value {
 func (t *translator) emitCall(callee ssa.Value, typ ir.Type, args []ir.Arg, value func(int) ssa.Value) (ssa.Value, *ssa.Site) {
 	plan := &t.callPlan
 	t.module.ABI.Plan(plan, typ, args, false)
-	site := newSite(len(plan.Args))
+	site := t.newSite(len(plan.Args))
 	site.Stack, site.Pops, site.Floats, site.Variadic = plan.Stack, plan.Pops, plan.Floats, plan.Variadic
 	if plan.X87 {
 		site.X87 = ssa.Class(typ)
@@ -239,7 +240,7 @@ func (m *Module) CallHelper(b *ssa.Builder, name string, x, y ssa.Value) ssa.Val
 }
 
 func (t *translator) syscall(in *ir.Instr) ssa.Value {
-	site := newSite(int(in.Count))
+	site := t.newSite(int(in.Count))
 	for i, arg := range t.fn.List(in) {
 		reg := t.module.ABI.SyscallArgs()[i]
 		site.Args = append(site.Args, t.Resize(t.operand(arg.Value, ssa.Class(arg.Type)), t.Pointer, true))

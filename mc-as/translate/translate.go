@@ -57,18 +57,19 @@ type translator struct {
 	err            error
 }
 
-// Func translates a function. The result works in the given arena.
-func (m *Module) Func(fn *ir.Func, a *arena.Arena) (*ssa.Func, error) {
+// Func translates a function into f, whose arena it uses.
+func (m *Module) Func(f *ssa.Func, fn *ir.Func) error {
 	size := 0
 	for b := range fn.Blocks {
 		size += len(fn.Blocks[b].Instrs) + 1
 	}
-	f := ssa.NewFunc(fn.Name, ssa.Class(ir.Pointer(m.ABI.Arch)), size+size/8+2*len(fn.Params))
-	f.Arena, f.Naked = a, fn.Naked
+	f.Reset(fn.Name, ssa.Class(ir.Pointer(m.ABI.Arch)), 2*(size+len(fn.Params)))
+	f.Naked = fn.Naked
 	t := translator{
 		Builder: ssa.NewBuilder(f), module: m, fn: fn, classes: fn.Classes(m.ABI.Arch),
-		temps: arena.Make[temp](a, len(fn.Temps)), firstInput: arena.Make[int32](a, len(fn.Blocks)),
+		temps: arena.Make[temp](f.Arena, len(fn.Temps)), firstInput: arena.Make[int32](f.Arena, len(fn.Blocks)),
 	}
+	t.plan.Args, t.callPlan.Args = arena.List[abi.Part](f.Arena, 8), arena.List[abi.Part](f.Arena, 8)
 	t.makeBlocks()
 	t.findVariables()
 	for _, id := range f.Graph().Order {
@@ -78,19 +79,19 @@ func (m *Module) Func(fn *ir.Func, a *arena.Arena) (*ssa.Func, error) {
 		t.block(&fn.Blocks[id])
 		t.Finish()
 	}
-	return f, t.err
+	return t.err
 }
 
 func (t *translator) makeBlocks() {
-	t.Blocks = make([]ssa.Block, len(t.fn.Blocks))
-	edges := make([]ssa.Edge, 0, len(t.fn.Blocks)*3/2)
+	t.Blocks = arena.Room(t.Blocks, 2*len(t.fn.Blocks))
 	for b := range t.fn.Blocks {
-		jump, first := &t.fn.Blocks[b].Jump, len(edges)
+		jump := &t.fn.Blocks[b].Jump
+		edges := t.Edges.List(len(jump.Targets()))
 		for _, to := range jump.Targets() {
 			edges = append(edges, ssa.Edge{To: ssa.BlockID(to)})
 		}
 		kind := [...]ssa.Kind{ir.Jmp: ssa.Jump, ir.Jnz: ssa.Branch, ir.Ret: ssa.Exit, ir.Hlt: ssa.Trap}[jump.Kind]
-		t.Blocks[b] = ssa.Block{Kind: kind, Succs: edges[first:len(edges):len(edges)]}
+		t.Blocks = append(t.Blocks, ssa.Block{Kind: kind, Succs: edges})
 	}
 }
 
