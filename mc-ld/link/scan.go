@@ -301,7 +301,7 @@ func (s *scanner) scanAddress(id secID, i int, kind *arch.Reloc, to *referent) s
 		}
 		if def := s.defs[to.id]; elf.ST_VISIBILITY(s.elfSymbol(def).Other) == elf.STV_PROTECTED {
 			return fmt.Sprintf("cannot make a copy relocation for a protected symbol of %s; recompile with -fPIC", s.files[def.file])
-		} else if sym := s.elfSymbol(def); sym.Size == 0 && elf.ST_TYPE(sym.Info) == elf.STT_NOTYPE {
+		} else if isLabel(s.elfSymbol(def)) {
 			return fmt.Sprintf("needs a copy relocation, but %s gives the symbol no type or size; recompile with -fPIC", s.files[def.file])
 		}
 		s.need(to, needsCopy)

@@ -142,18 +142,28 @@ func (l *linker) copyVariable(id symID) {
 			sec = l.made.relroCopies
 		}
 	}
+	var aliases []symID
+	for _, index := range f.globalsAt(sym.Value) {
+		alias, s := f.ids[index-f.firstGlobal], &f.syms[index]
+		if s.Shndx != sym.Shndx || l.defs[alias] != (symbolRef{f.id, index}) || elf.ST_TYPE(s.Info) == elf.STT_TLS || isLabel(s) {
+			continue
+		}
+		if aliases = append(aliases, alias); s.Size > sym.Size { // the library will look for all of the largest here
+			id, sym = alias, s
+		}
+	}
 	offset := l.reserve(sec, min(sym.Size, maxSectionSize), align)
 	l.secs[sec].Live = true
 	l.copies = append(l.copies, id)
-	for _, index := range f.globalsAt(sym.Value) {
-		alias, ref := f.ids[index-f.firstGlobal], symbolRef{f.id, index}
-		if s := &f.syms[index]; s.Shndx == sym.Shndx && l.defs[alias] == ref && elf.ST_TYPE(s.Info) != elf.STT_TLS {
-			l.states[alias].flags |= mentioned
-			l.syms[alias].attrs |= isCopy | imported | preemptible | exported
-			l.syms[alias].sec, l.details[alias].value = sec, offset
-		}
+	for _, alias := range aliases {
+		l.states[alias].flags |= mentioned
+		l.syms[alias].attrs |= isCopy | imported | preemptible | exported
+		l.syms[alias].sec, l.details[alias].value = sec, offset
 	}
 }
+
+// isLabel reports whether a symbol only marks a place, as __bss_start does, so that there is nothing to copy.
+func isLabel(sym *elf.Sym64) bool { return sym.Size == 0 && elf.ST_TYPE(sym.Info) == elf.STT_NOTYPE }
 
 func (l *linker) gotBaseSection() secID {
 	if l.arch.GOTBaseInPLT {
