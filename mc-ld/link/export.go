@@ -152,7 +152,7 @@ func (l *linker) applySymbolVersions() {
 		for _, index := range f.versioned {
 			id := f.ids[index-f.firstGlobal]
 			plain, version, isDefault := splitVersion(f.symbolName(index))
-			if l.defs[id].file != f.id || f.syms[index].Shndx == uint16(elf.SHN_UNDEF) {
+			if l.defs[id].file != f.id || f.syms[index].Shndx == uint16(elf.SHN_UNDEF) || l.isExcluded(f) {
 				continue
 			}
 			if version == "" { // name@@ is exported without a version, whatever a version script says
@@ -172,11 +172,22 @@ func (l *linker) applySymbolVersions() {
 			}
 			l.details[id].version |= versionHidden
 			// After ".symver f, f@V" the object has both names, and only the versioned one is exported.
-			if twin := l.names.find(plain); twin != 0 && l.defs[twin].file == f.id && l.details[twin].version == 0 {
-				l.details[twin].local = samePlace(l.elfSymbol(l.defs[twin]), &f.syms[index])
+			// The same goes for another f that a version script would make a second f@V.
+			if twin := l.names.find(plain); l.states[twin].rank > sharedDef && l.details[twin].version == 0 &&
+				(l.defs[twin].file == f.id && samePlace(l.elfSymbol(l.defs[twin]), &f.syms[index]) || l.scriptGives(plain, version)) {
+				l.details[twin].local = true
 			}
 		}
 	}
+}
+
+// scriptGives reports whether a version script exports a name under a version.
+func (l *linker) scriptGives(name, version string) bool {
+	if l.matcher == nil {
+		return false
+	}
+	n, local, ok := l.matcher.Match(name)
+	return ok && !local && l.versions[n].Name == version
 }
 
 // exportAttrs decides whether a definition is exported, whether another module may replace it, and its version.
@@ -188,7 +199,7 @@ func (l *linker) exportAttrs(id symID, state symbolState, f *file, sym *elf.Sym6
 	if d.local || !l.dynamic {
 		return 0
 	}
-	if f.inLibrary && len(l.cfg.ExcludeLibs) > 0 && d.version == 0 && l.isExcluded(f.path) {
+	if l.isExcluded(f) {
 		d.local = true
 		return 0
 	}
@@ -233,9 +244,9 @@ func (l *linker) exportAttrs(id symID, state symbolState, f *file, sym *elf.Sym6
 	return exported | preemptible
 }
 
-func (l *linker) isExcluded(path string) bool {
-	base := filepath.Base(path)
-	return slices.ContainsFunc(l.cfg.ExcludeLibs, func(name string) bool {
+func (l *linker) isExcluded(f *file) bool {
+	return f.inLibrary && slices.ContainsFunc(l.cfg.ExcludeLibs, func(name string) bool {
+		base := filepath.Base(f.path)
 		return name == "ALL" || name == base || name+".a" == base
 	})
 }

@@ -278,13 +278,26 @@ func (l *linker) resolveGlobs(items []item) {
 	}
 	patterns := glob.NewSet(l.cfg.UndefinedGlobs)
 	var names []string
-	for _, name := range l.names.text[:l.names.count()] {
-		if _, ok := patterns.First(name); ok && name != "" {
-			names = append(names, name)
+	consider := func(id symID) {
+		if _, ok := patterns.First(l.names.text[id]); ok {
+			names = append(names, l.names.text[id])
+		}
+	}
+	// Only what an object defines: wanting a weak reference would make it an error.
+	for id, s := range l.states {
+		if s.rank > sharedDef {
+			consider(symID(id))
+		}
+	}
+	for _, it := range items {
+		for i := 0; it.library != nil && i < len(it.library.members); i++ {
+			for _, id := range it.library.members[i].defines {
+				consider(id)
+			}
 		}
 	}
 	slices.Sort(names)
-	for _, name := range names {
+	for _, name := range slices.Compact(names) {
 		l.want(name)
 	}
 	l.searchAgain(items, wanted, assigned)
