@@ -3,6 +3,7 @@ package link
 import (
 	"debug/elf"
 	"strconv"
+	"strings"
 
 	"mc/mc-ld/layout"
 )
@@ -171,7 +172,7 @@ func (l *linker) defineBounds() {
 			}
 		}
 		for _, id := range []symID{l.provide("__start_"+name, flags, bound(false)), l.provide("__stop_"+name, flags, bound(true))} {
-			if id != 0 && l.cfg.GCSections && (!l.cfg.StartStopGC || len(name) > 7 && name[:7] == "__libc_") {
+			if id != 0 && l.cfg.GCSections && (!l.cfg.StartStopGC || strings.HasPrefix(name, "__libc_")) {
 				l.bounds[id] = sections
 			}
 		}

@@ -294,12 +294,12 @@ func (f *folder) dropSingles(active []uint32) (_ []uint32, classes int) {
 			f.candidates[c.leader].followed.Store(true)
 		}
 	})
-	active = keepIf(active, func(i uint32) bool {
+	active = slices.DeleteFunc(active, func(i uint32) bool {
 		if f.candidates[i].followed.Load() {
 			classes++
-			return true
+			return false
 		}
-		return f.candidates[i].leader != i
+		return f.candidates[i].leader == i
 	})
 	return active, classes
 }

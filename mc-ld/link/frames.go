@@ -270,7 +270,7 @@ func (l *linker) writeFrames(w *worker, id secID, out []byte) {
 }
 
 func (l *linker) sizeFrameHeader() {
-	if l.cfg.EHFrameHdr && !l.relocatable() && slices.ContainsFunc(l.files, func(f *file) bool {
+	if l.cfg.EHFrameHdr && slices.ContainsFunc(l.files, func(f *file) bool {
 		return slices.ContainsFunc(f.frames, func(r frameRecord) bool { return r.live })
 	}) {
 		l.fill(l.made.ehFrameHdr, 12, l.writeFrameHeader)

@@ -2,6 +2,7 @@ package link
 
 import (
 	"debug/elf"
+	"slices"
 )
 
 // This file writes the relocations that the loader applies. .rela.dyn has the relative ones first, which the loader
@@ -41,22 +42,12 @@ func (l *linker) dropDeadSites() {
 	}
 	runs := l.relatives[:0]
 	for _, run := range l.relatives {
-		if run.indexes = keepIf(run.indexes, func(i uint32) bool { return isLive(run.sec, i) }); len(run.indexes) > 0 {
+		if run.indexes = slices.DeleteFunc(run.indexes, func(i uint32) bool { return !isLive(run.sec, i) }); len(run.indexes) > 0 {
 			runs = append(runs, run)
 		}
 	}
 	l.relatives = runs
-	l.symbolic = keepIf(l.symbolic, func(s loaderSite) bool { return isLive(s.sec, s.index) })
-}
-
-func keepIf[T any](items []T, keep func(T) bool) []T {
-	kept := items[:0]
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
+	l.symbolic = slices.DeleteFunc(l.symbolic, func(s loaderSite) bool { return !isLive(s.sec, s.index) })
 }
 
 func (l *linker) sizeLoaderRelocs() {
