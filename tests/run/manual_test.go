@@ -50,7 +50,7 @@ func TestManualListsTheOptions(t *testing.T) {
 
 // The examples of a page are one session at a shell. What cat would show is written, and all else must be printed.
 func TestManualsExamples(t *testing.T) {
-	for _, name := range []string{"mc-run.1", "mc.toml.5", "melf.5"} {
+	for _, name := range []string{"mc.7", "mc-run.1", "mc.toml.5", "melf.5"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			page, dir := "../../man/"+name, t.TempDir()
