@@ -282,7 +282,7 @@ func (b *Builder) Copy(to, from Value, size int64) {
 		b.Emit(Inst{Op: Blit, A: to, B: from, Imm: size})
 		return
 	}
-	for at, step := int64(0), b.Pointer.Size(); at < size; at += step {
+	for at, step := int64(0), int64(8); at < size; at += step {
 		for step > size-at {
 			step /= 2
 		}
