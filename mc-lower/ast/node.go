@@ -169,11 +169,12 @@ type Local struct {
 	source.Span
 	Name     scan.Name
 	Type     *types.Type
-	Index    int  // among the function's locals
-	Repeat   int  // how many earlier locals of the function have its name
-	RawArray bool // its name stands for its address
-	InMemory bool // its address is taken
-	Released bool // somewhere
+	Index    int        // among the function's locals
+	Repeat   int        // how many earlier locals of the function have its name
+	LastUse  source.Pos // where the last mention of it ends
+	RawArray bool       // its name stands for its address
+	InMemory bool       // its address is taken
+	Released bool       // somewhere
 }
 
 // Word is a unit of raw code.

@@ -24,7 +24,7 @@ import (
 )
 
 // The work allowed for a function, in steps that each look at one variable or loan. It keeps the time linear, and is
-// passed only with thousands of references in scope at once.
+// passed only with thousands of references in use at once.
 const (
 	baseSteps    = 20_000_000
 	stepsPerByte = 200
@@ -54,8 +54,9 @@ type Checker struct {
 }
 
 type localFacts struct {
-	depth int
-	lent  bool
+	depth   int
+	lastUse source.Pos
+	lent    bool
 }
 
 type loop struct {
@@ -141,7 +142,7 @@ func (c *Checker) fromCaller(param *ast.Local) value {
 
 // declare starts the life of a variable, anew if it is in a loop.
 func (c *Checker) declare(local *ast.Local, depth int, v value) {
-	c.locals[local.Index].depth = depth
+	c.locals[local.Index].depth, c.locals[local.Index].lastUse = depth, local.LastUse
 	c.declared++
 	if local.Name == 0 && c.locals[local.Index].lent {
 		c.end(expire, local.Span, nil, func(l *loan) (ends, detaches bool) { return l.local == local, false })
@@ -204,6 +205,22 @@ func (c *Checker) unwind(depth int, at source.Span) {
 	})
 }
 
+// forgetUnused drops what is known of the innermost scope's variables that nothing mentions after a statement.
+// Otherwise each step of a long function would look at every reference declared so far.
+func (c *Checker) forgetUnused(after source.Span) {
+	c.spend(len(c.holders))
+	kept := 0
+	for i := range c.holders {
+		if id := c.holders[i].id; id == callerID || c.locals[id].depth != c.depth || c.locals[id].lastUse > after.End {
+			if kept != i {
+				c.holders[kept] = c.holders[i]
+			}
+			kept++
+		}
+	}
+	c.holders = c.holders[:kept]
+}
+
 // leave returns from the function.
 func (c *Checker) leave(result value, at source.Span) {
 	id := c.keep(result)
@@ -217,6 +234,6 @@ func (c *Checker) leave(result value, at source.Span) {
 }
 
 func (c *Checker) fork() state {
-	c.spend(len(c.holders))
+	c.spend(8 * len(c.holders)) // copying them, and joining them later, costs that much more than a look
 	return c.clone()
 }

@@ -84,7 +84,7 @@ func (c *Checker) place(n *ast.Node) place {
 			s = step(n.Y.Value)
 		}
 		p = c.then(c.place(n.X), s, n.Type)
-		c.expr(n.Y)
+		c.whileFound(p, n.Y, countDerefs(p.path) > 0)
 	case ast.Deref:
 		s := throughShared
 		if n.X.Type.Mut {
@@ -94,6 +94,20 @@ func (c *Checker) place(n *ast.Node) place {
 	}
 	p.node = n
 	return p
+}
+
+// whileFound follows n, which runs after a place has been found and before it is used. If pinned is set, the place
+// goes on meaning what it did even if n gives its variable new references, so the old ones must last too.
+func (c *Checker) whileFound(p place, n *ast.Node, pinned bool) {
+	h := c.holderOf(p)
+	if !pinned || h == nil || !n.Is(ast.Effects) {
+		c.expr(n)
+		return
+	}
+	c.requireIntact(h, p.node.Span, usedHere)
+	id := c.keep(h.value)
+	c.expr(n)
+	c.add(p.local.Index, c.collect(id, p.node.Span, usedHere))
 }
 
 // spell returns a place as a message names it.

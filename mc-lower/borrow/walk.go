@@ -96,6 +96,9 @@ func (c *Checker) control(n *ast.Node, result int) {
 			if c.expr(statement); c.temporaries != temporaries {
 				c.unwind(c.depth, statement.Span)
 			}
+			if c.declared != declared {
+				c.forgetUnused(statement.Span)
+			}
 		}
 		c.add(result, c.expr(n.X))
 		if c.depth -= 2; c.declared != declared {
@@ -151,12 +154,16 @@ func (c *Checker) jump(n *ast.Node) {
 }
 
 func (c *Checker) assign(n *ast.Node) {
+	if n.Tok != scan.Assign {
+		p := c.place(n.X)
+		c.whileFound(p, n.Y, countDerefs(p.path) > 0)
+		c.use(p, n.X.Span)
+		c.access(p, write, n.X.Span)
+		return
+	}
 	id := c.keepResult(n.Y)
 	c.add(id, c.expr(n.Y))
 	p := c.place(n.X)
-	if n.Tok != scan.Assign {
-		c.use(p, n.X.Span)
-	}
 	c.access(p, write, n.X.Span)
 	c.store(p, c.collect(id, n.Span, usedHere), n.X.Span)
 }
@@ -190,7 +197,7 @@ func (c *Checker) match(n *ast.Node, result int) {
 		c.depth += 2
 		if arm.Y != nil { // a guard sees the names, but nothing moves to them unless it holds
 			c.bind(arm.X, subject, false)
-			c.expr(arm.Y)
+			c.whileFound(subject, arm.Y, subject.typ.HasRef)
 			c.unwind(c.depth-1, arm.Y.Span)
 			unmatched.join(c.state)
 		}

@@ -121,28 +121,30 @@ func (s *search) open(specific, general []*row, parts int) []*row {
 // escapeInteger is escape for a column of integers. It tries one value from each stretch that the patterns divide
 // the type into.
 func (s *search) escapeInteger(t *types.Type, specific, general []*row, columns int) ([]string, bool) {
-	bounds := func(r *row) (low, high uint64) {
-		if r.pattern.Op == ast.Range {
-			return r.pattern.X.Value, r.pattern.Y.Value
-		}
-		return r.pattern.Value, r.pattern.Value
-	}
 	tries := []uint64{0}
+	var ranges []*row
+	exact := map[uint64][]*row{}
 	for _, r := range specific {
-		low, high := bounds(r)
-		if tries = append(tries, low, t.Wrap(high+1)); t.Kind == types.Bool {
-			tries = []uint64{0, 1}
+		low, high := r.pattern.Value, r.pattern.Value
+		if r.pattern.Op == ast.Range {
+			low, high, ranges = r.pattern.X.Value, r.pattern.Y.Value, append(ranges, r)
+		} else {
+			exact[low] = append(exact[low], r.next)
 		}
+		tries = append(tries, low, t.Wrap(high+1))
+	}
+	if t.Kind == types.Bool {
+		tries = []uint64{0, 1}
 	}
 	slices.Sort(tries)
 	for _, value := range slices.Compact(tries) {
-		rows := slices.Clone(general)
-		for _, r := range specific {
-			if low, high := bounds(r); value-low <= high-low {
+		rows := slices.Concat(general, exact[value])
+		for _, r := range ranges {
+			if low, high := r.pattern.X.Value, r.pattern.Y.Value; value-low <= high-low {
 				rows = append(rows, r.next)
 			}
 		}
-		if s.steps -= len(specific) / 16; s.steps < 0 {
+		if s.steps -= len(ranges) / 16; s.steps < 0 {
 			break
 		}
 		if example, found := s.escape(rows, columns-1); found {

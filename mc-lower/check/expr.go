@@ -147,6 +147,7 @@ func (c *Checker) global(n *ast.Node) *ast.Decl {
 func (c *Checker) name(n *ast.Node) {
 	if local := c.local(n.Name); local != nil {
 		n.Op, n.Local, n.Type = ast.Var, local, local.Type
+		local.LastUse = max(local.LastUse, n.End)
 		return
 	}
 	if argument := c.opcode.argument(n.Name); argument != nil {

@@ -43,13 +43,12 @@ type Result struct {
 
 // File compiles a source file. The error, if there is one, holds every fault found.
 func File(main *diag.Source, options Options) (*Result, error) {
-	scanner := scan.New(&loader{options})
-	if !scanner.Add(scan.Loaded{Path: main.Name, Key: fileKey(main.Name), Text: main.Text}, settings(options.Target, options.Config)) {
+	scanner := scan.New(&loader{options}, settings(options))
+	if !scanner.Add(scan.Loaded{Path: main.Name, Key: fileKey(main.Name), Text: main.Text}) {
 		return nil, errors.New(main.Name + " is larger than 2 GiB")
 	}
-	// What generated code calls is for the real target, whatever the program is told. Only its system can be taken away.
 	helpers, _ := builtinHeader("builtin")
-	if !scanner.Add(helpers, settings(options.Target, map[string]string{"os": options.Config["os"]})) {
+	if !scanner.Add(helpers) {
 		return nil, errors.New(main.Name + " and its headers are larger than 2 GiB")
 	}
 	stream, faults := scanner.Finish(), scanner.Errors
@@ -70,11 +69,16 @@ func File(main *diag.Source, options Options) (*Result, error) {
 	return &Result{IR: unit.Finish(functions), Inputs: stream.Inputs}, nil
 }
 
-// settings returns what #if sees.
-func settings(t target.Target, overrides map[string]string) map[string]string {
-	all := map[string]string{"arch": t.Arch.String(), "os": t.OS.String(), "ptr_size": strconv.Itoa(t.Arch.PtrSize())}
-	maps.Copy(all, overrides)
-	return all
+// settings returns what #if sees. The built-in headers are for the real machine, whatever the program is told.
+func settings(options Options) scan.Settings {
+	t := options.Target
+	machine := map[string]string{"arch": t.Arch.String(), "ptr_size": strconv.Itoa(t.Arch.PtrSize())}
+	program := maps.Clone(machine)
+	program["os"] = t.OS.String()
+	maps.Copy(program, options.Config)
+	system := maps.Clone(program)
+	maps.Copy(system, machine)
+	return scan.Settings{Program: program, System: system}
 }
 
 // syntaxErrors parses the bodies of functions that cannot be checked, so that one run reports more.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"mc/lib/diag"
 	"mc/lib/target"
 	"mc/mc-lower/source"
 )
@@ -90,6 +91,25 @@ func TestNestingLimits(t *testing.T) {
 		_, err := compileText(t, text, linux64)
 		if list := located(err); len(list) == 0 || list[0].Code != fmt.Sprint("E", source.OverLimit) {
 			t.Errorf("%s: got %.200v", name, err)
+		}
+	}
+}
+
+// TestLongFunctions has sizes at which work that grew with the square would pass the checks' allowances.
+func TestLongFunctions(t *testing.T) {
+	each := func(format string) string {
+		var text strings.Builder
+		for i := range 10_000 {
+			fmt.Fprintf(&text, format, i)
+		}
+		return text.String()
+	}
+	for _, text := range []string{
+		"void f() {" + each("i64 x%d; let r%[1]d = &mut x%[1]d; if (*r%[1]d) x%[1]d++;") + "}",
+		"void f(u16 n) { match (n) {" + each("%d => {}") + "10000..=65535 => {} } }",
+	} {
+		if _, err := File(diag.NewSource("long.mc", text), linux64); err != nil {
+			t.Errorf("%.200v", err)
 		}
 	}
 }

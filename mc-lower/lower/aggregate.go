@@ -60,14 +60,14 @@ func (w *typeWriter) define(t *types.Type) string {
 		body = fmt.Sprintf("{ %s %d }", w.define(t.Elem), t.Len)
 	case types.Enum:
 		body = "{ w }"
-		union := ""
+		var union []string
 		for _, v := range t.Variants {
 			if members := w.members(v.Fields); members != "" {
-				union += " " + members
+				union = append(union, members)
 			}
 		}
-		if union != "" {
-			w.text = fmt.Appendf(w.text, "type %s.enum = {%s }\n", name, union)
+		if union != nil {
+			w.text = fmt.Appendf(w.text, "type %s.enum = { %s }\n", name, strings.Join(union, " "))
 			body = "{ w, " + name + ".enum }"
 		}
 	default:

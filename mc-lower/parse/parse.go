@@ -97,6 +97,9 @@ func (p *Parser) accept(kind scan.Kind) bool {
 
 func (p *Parser) expect(kind scan.Kind) scan.Token {
 	if p.tok.Kind != kind {
+		if p.tok.Kind >= scan.Assign && p.tok.Kind <= scan.Dec && (kind == scan.Semi || kind == scan.RParen || kind == scan.RBracket) {
+			p.fail(p.tok.Span(), "expected %s; an assignment is a statement, and has no value", kind)
+		}
 		if kind == scan.Semi { // it is missing from the end of what came before
 			end := p.stream.Tokens[p.at-1].Span().End
 			p.fail(source.Span{Pos: end, End: end}, "expected ';' before %s", p.tok.Kind)

@@ -82,6 +82,7 @@ func (p *Parser) statement() {
 			p.variables()
 			return
 		}
+		p.refuseStatementOfC()
 		n := p.simpleStatement()
 		if p.tok.Kind == scan.RBrace && n.Op != ast.Assign || p.tok.Kind == scan.Else {
 			n.Flags |= ast.Bare
@@ -89,6 +90,19 @@ func (p *Parser) statement() {
 			p.expect(scan.Semi)
 		}
 		p.push(n)
+	}
+}
+
+// refuseStatementOfC explains two statements that the language lacks. Their words can be the names of variables.
+func (p *Parser) refuseStatementOfC() {
+	if p.tok.Kind != scan.Ident {
+		return
+	}
+	switch word := p.stream.Names.Text(scan.Name(p.tok.Value)); {
+	case word == "do" && p.kindAt(p.at+1) == scan.LBrace:
+		p.fail(p.tok.Span(), "there is no do; use loop, with a break")
+	case word == "switch" && p.kindAt(p.at+1) == scan.LParen:
+		p.fail(p.tok.Span(), "there is no switch; use match")
 	}
 }
 

@@ -178,7 +178,7 @@ func (l *lexer) include(directive source.Span) {
 		l.Errors.Add(at, source.OverLimit, "files are included more than %d deep", maxIncludeDepth)
 	default:
 		l.depth++
-		if !l.Add(file, l.config) {
+		if !l.Add(file) {
 			l.Errors.Add(at, source.OverLimit, "the source is larger than 2 GiB")
 		}
 		l.depth--

@@ -31,15 +31,19 @@ type Scanner struct {
 	Errors source.Errors
 
 	loader   Loader
+	settings Settings
 	included map[string]bool
 	strings  map[string]uint32
 	defined  map[Name]bool // by #define
 	depth    int           // of #include
 }
 
+// Settings are what #if tests, in the program and in the built-in headers.
+type Settings struct{ Program, System map[string]string }
+
 // New returns a scanner that finds files with loader.
-func New(loader Loader) *Scanner {
-	s := &Scanner{loader: loader, included: map[string]bool{}, strings: map[string]uint32{}, defined: map[Name]bool{}}
+func New(loader Loader, settings Settings) *Scanner {
+	s := &Scanner{loader: loader, settings: settings, included: map[string]bool{}, strings: map[string]uint32{}, defined: map[Name]bool{}}
 	s.Names.init()
 	return s
 }
@@ -47,9 +51,8 @@ func New(loader Loader) *Scanner {
 // headerTokens is room for the usual built-in headers.
 const headerTokens = 2048
 
-// Add appends a file's tokens, unless it was read before. config is what #if tests.
-// It reports false if the compilation has grown too large.
-func (s *Scanner) Add(file Loaded, config map[string]string) bool {
+// Add appends a file's tokens, unless it was read before. It reports false if the compilation has grown too large.
+func (s *Scanner) Add(file Loaded) bool {
 	if s.included[file.Key] {
 		return true
 	}
@@ -62,7 +65,10 @@ func (s *Scanner) Add(file Loaded, config map[string]string) bool {
 		s.Tokens = append(mem.Large[Token](max(room+headerTokens, 2*len(s.Tokens)))[:0], s.Tokens...)
 	}
 	f.Lines = make([]source.Pos, 0, strings.Count(f.Text, "\n"))
-	l := &lexer{Scanner: s, file: f, text: f.Text, config: config}
+	l := &lexer{Scanner: s, file: f, text: f.Text, config: s.settings.Program}
+	if file.System {
+		l.config = s.settings.System
+	}
 	l.emit(EnterFile, 0, 0)
 	l.run()
 	l.emit(LeaveFile, l.at, 0)

@@ -242,6 +242,34 @@ void stored_through_alias(View view) {
     return &x;                       //~ E4002 outlives x
 }
 
+// A place is found before its index, a compound assignment's right side, or a guard runs.
+void redirected_by_index([i64; 2] pair) {
+    let r = &pair;
+    { [i64; 2] inner; r = &inner; }  //~ E4002 outlives inner
+    r[{ r = &pair; 0 }];
+}
+
+void redirected_by_right_side(i64 n) {
+    let r = &mut n;
+    { i64 inner; r = &mut inner; }   //~ E4002 outlives inner
+    *r += { r = &mut n; 1 };
+}
+
+&i64 redirected_by_guard(&i64 outer) {
+    i64 n;
+    let view = View { target: &n };  //~ E4002 outlives n
+    match (view) {
+        _ if { view = View { target: outer }; false } => outer,
+        View { target } => target,
+    }
+}
+
+i64 next(&mut Point p);
+void lent_meanwhile(&mut Point p, &mut [i64; 2] pair) {
+    p.x += next(&mut *p);
+    pair[next(&mut *p)] += pair[0];
+}
+
 &i64 from_caller(&Point p, View view) { if (chance()) { &p.x } else if (chance()) { view.target } else { &global } }
 
 void out_from_behind(&mut Holder h) {

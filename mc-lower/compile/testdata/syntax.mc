@@ -38,6 +38,9 @@ i32 main() {
     a = (b + ;                   //~ E1001 expected an expression
     if (a = b) return 1;         //~ E1001 an assignment is a statement
     a = b = 3;                   //~ E1001 expected ';'
+    a = f[b++];                  //~ E1001 has no value
+    do { a++; }                  //~ E1001 use loop
+    switch (a) { case 1: }       //~ E1001 use match
     static i32 c;                //~ E1001 outside functions
     match (a) { + => 1 }         //~ E1001 expected a pattern
     return 0;
