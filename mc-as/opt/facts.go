@@ -8,6 +8,7 @@ package opt
 
 import (
 	"math"
+	"math/bits"
 
 	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
@@ -225,7 +226,7 @@ func (k *knowledge) learnCounter(preds []ssa.Pred) {
 // learnSteps looks at what each way round a loop adds to a counter, which lies in the given range from body on.
 func (k *knowledge) learnSteps(counter ssa.Value, inBody interval, body ssa.BlockID, preds []ssa.Pred) {
 	f, in := k.f, k.f.At(counter)
-	all, up, down := whole(in.Class), true, true
+	all, up, down, most := whole(in.Class), true, true, int64(0)
 	for _, pred := range preds[1:] {
 		next := f.At(f.Resolve(f.Edge(pred).Args[in.Imm]))
 		step, fixed := f.Number(f.Resolve(next.B))
@@ -233,11 +234,12 @@ func (k *knowledge) learnSteps(counter ssa.Value, inBody interval, body ssa.Bloc
 			return
 		}
 		up, down = up && step > 0 && inBody.high <= all.high-step, down && step < 0 && inBody.low >= all.low-step
+		most = max(most, inBody.high+step)
 	}
 	switch first := f.Resolve(f.Edge(preds[0]).Args[in.Imm]); {
 	case up:
-		if k.rangeOf(first, maxFactDepth).low >= 0 {
-			in.Bits = min(in.Bits, uint8(in.Class.Width()-1))
+		if start := k.rangeOf(first, maxFactDepth); start.low >= 0 {
+			in.Bits = min(in.Bits, uint8(bits.Len64(uint64(max(most, start.high)))))
 		}
 		k.add(counter, ssa.Ge, first)
 	case down:

@@ -13,6 +13,33 @@ type splitter struct {
 	split []halves
 }
 
+// splitBranches makes each branch on the order of two Ls ask first whether their upper halves are equal.
+// That is shorter than computing the answer, and nearly always goes the same way.
+func splitBranches(f *ssa.Func) bool {
+	b := ssa.NewBuilder(f)
+	for _, id := range f.Graph().Order {
+		block := f.Blocks[id]
+		test := *f.At(block.Control)
+		if x, y := f.At(test.A), f.At(test.B); block.Kind != ssa.Branch || test.Op != ssa.Cmp || x.Class != ssa.L || test.Cond() <= ssa.Ne ||
+			max(x.Bits, y.Bits) <= 32 || y.Op == ssa.Const && uint32(y.Imm) == 0 && test.Cond().Unsigned()&^1 == ssa.Below {
+			continue
+		}
+		b.Line = block.Line
+		ask := func(at ssa.BlockID, cond ssa.Cond, half func(ssa.Value) ssa.Value, yes, no ssa.Edge) ssa.Edge {
+			b.Resume(at)
+			f.Blocks[at].Control, f.Blocks[at].Succs = b.Compare(cond, half(test.A), half(test.B)), f.Edges.Copy(ownEdge(yes), ownEdge(no))
+			b.Finish()
+			return ssa.Edge{To: at}
+		}
+		branch := ssa.Block{Kind: ssa.Branch, Line: block.Line}
+		byLow := ask(f.NewBlock(branch), test.Cond().Unsigned(), func(v ssa.Value) ssa.Value { return b.As(v, ssa.W) }, block.Succs[0], block.Succs[1])
+		byHigh := ask(f.NewBlock(branch), test.Cond(), b.High, block.Succs[0], block.Succs[1])
+		ask(id, ssa.Eq, b.High, byLow, byHigh)
+		f.Blocks[id].Likely = true
+	}
+	return true
+}
+
 // splitLongs replaces each L by two Ws, for the 32-bit targets. Folding then drops the halves that are known or unused.
 func splitLongs(f *ssa.Func) bool {
 	s := splitter{ssa.NewSharingBuilder(f), arena.Make[halves](f.Arena, len(f.Insts))}
@@ -54,6 +81,9 @@ func splitLongs(f *ssa.Func) bool {
 func (s *splitter) of(v ssa.Value) halves {
 	if n, fixed := s.Number(v); fixed {
 		return halves{s.Const(ssa.W, n), s.Const(ssa.W, n>>32)}
+	}
+	if s.At(v).Bits <= 32 {
+		return halves{s.split[v].low, s.Const(ssa.W, 0)}
 	}
 	return s.split[v]
 }

@@ -34,8 +34,10 @@ func Lower(f *ssa.Func, machine *Machine) {
 	}
 	legalize(f, machine)
 	if f.Pointer == ssa.W {
+		run(f, splitBranches)
 		run(f, splitLongs)
 		run(f, simplify)
+		run(f, tidy)
 	}
 	f.SplitCriticalEdges()
 	run(f, moveCode)

@@ -23,6 +23,7 @@ type atom struct {
 	reads, writes    bool
 	needsReg         bool // an operand cannot be in memory
 	inReg            bool
+	lasts            bool // it writes a value that the spill slot may need
 	dirty            bool // its register may be newer than the spill slot
 
 	piece int32 // the atom that it has fused with, or itself
@@ -273,8 +274,14 @@ func (a *Allocator) connect(reg mach.Reg) {
 	b, slot := &a.bundles[reg], a.nextSlot()
 	a.spread(true, func(t *atom) bool { return t.writes })
 	var atDefs, atExits float32
-	for i := range a.atoms {
-		if t := &a.atoms[i]; t.inReg && t.writes {
+	overwritten := false // before it leaves the registers or the block
+	for i := len(a.atoms) - 1; i >= 0; i-- {
+		t := &a.atoms[i]
+		overwritten = overwritten && t.inReg && a.atoms[i+1].block == t.block && !b.inMemory
+		if t.lasts = t.inReg && t.writes && !overwritten; t.inReg && t.writes {
+			overwritten = true
+		}
+		if t.lasts {
 			atDefs += a.Blocks[t.block].Freq
 		}
 	}
@@ -298,7 +305,7 @@ func (a *Allocator) connect(reg mach.Reg) {
 		if t.inReg && t.reads && b.inMemory {
 			add(point{inst, beforeInst}, a.placeOf(i, slot), slot)
 		}
-		if t.inReg && t.writes && storeAtDefs {
+		if t.lasts && storeAtDefs {
 			add(point{inst + 1, betweenInsts}, slot, a.placeOf(i, slot))
 		}
 	}

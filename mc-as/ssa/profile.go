@@ -153,6 +153,9 @@ func (p *Profile) odds(f *Func, b BlockID) (yes, no float32) {
 		return appeal[to]
 	}
 	yes, no = weigh(block.Succs[0].To), weigh(block.Succs[1].To)
+	if block.Likely {
+		return yes, no / 64
+	}
 	// Addresses are seldom null, two variables seldom equal, and numbers seldom negative.
 	test := f.At(block.Control)
 	if test.Op != Cmp {

@@ -248,6 +248,7 @@ type Edge struct {
 // Block is a run of instructions. One that cannot be reached may hold anything.
 type Block struct {
 	Kind    Kind
+	Likely  bool // a Branch nearly always goes to Succs[0]
 	Control Value
 	Line    int32 // of the jump
 	Table   int32 // of a Switch, in Func.Tables

@@ -109,6 +109,21 @@ func (t *translator) alloc(size ssa.Value, align int64) ssa.Value {
 	return t.Unary(ssa.Alloca, t.Pointer, 0, t.OpImm(ssa.And, t.OpImm(ssa.Add, size, 15), -16))
 }
 
+func (t *translator) findLocations() {
+	if t.fn.File == "" {
+		return
+	}
+	var last *ir.Instr
+	for _, block := range t.fn.Blocks {
+		t.lastLocations = append(t.lastLocations, last)
+		for i := range block.Instrs {
+			if block.Instrs[i].Op == ir.Dbgloc {
+				last = &block.Instrs[i]
+			}
+		}
+	}
+}
+
 func (t *translator) location(in *ir.Instr) {
 	if t.fn.File == "" {
 		return

@@ -51,6 +51,8 @@ type translator struct {
 	firstInput []int32     // of each block, plus one
 	phis       []ssa.Value // the variables of the phis that are yet to be translated
 
+	lastLocations []*ir.Instr // the dbgloc that each block follows in the text
+
 	plan, callPlan abi.Plan
 	resultPointer  ssa.Value
 	savedArgs      ssa.Value // where a variadic function keeps its argument registers
@@ -72,6 +74,7 @@ func (m *Module) Func(f *ssa.Func, fn *ir.Func) error {
 	t.plan.Args, t.callPlan.Args = arena.List[abi.Part](f.Arena, 8), arena.List[abi.Part](f.Arena, 8)
 	t.makeBlocks()
 	t.findVariables()
+	t.findLocations()
 	for _, id := range f.Graph().Order {
 		if t.Start(id); id == 0 {
 			t.parameters()
@@ -183,6 +186,9 @@ func (t *translator) assign(to ir.Value, x ssa.Value) {
 
 func (t *translator) block(block *ir.Block) {
 	t.Line = 0
+	if t.lastLocations != nil && t.lastLocations[t.Block] != nil && (len(block.Instrs) == 0 || block.Instrs[0].Op != ir.Dbgloc) {
+		t.location(t.lastLocations[t.Block])
+	}
 	for i := range block.Instrs {
 		in := &block.Instrs[i]
 		t.assign(in.Result, t.instruction(in))
