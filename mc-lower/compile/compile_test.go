@@ -63,6 +63,9 @@ func TestLineEndingsAndByteOrderMark(t *testing.T) {
 			t.Errorf("the IR differs (%v) for\n%s", err, text)
 		}
 	}
+	if _, err := compileText(t, "// a comment\ri32 hidden;\r", options); err == nil {
+		t.Error("a declaration was taken for part of a comment")
+	}
 }
 
 func TestNestingLimits(t *testing.T) {

@@ -149,7 +149,7 @@ func (l *lexer) skipSpace(inDirective bool) {
 		case c == '\n' && !inDirective:
 			l.newline()
 		case c == '/' && l.peek(1) == '/':
-			l.at += len(l.restOfLine())
+			l.lineComment()
 		case c == '/' && l.peek(1) == '*':
 			l.blockComment()
 		case c == '\\' && inDirective && (l.peek(1) == '\n' || l.peek(1) == '\r' && l.peek(2) == '\n'):
@@ -159,6 +159,16 @@ func (l *lexer) skipSpace(inDirective bool) {
 			return
 		}
 	}
+}
+
+// lineComment refuses a carriage return that an editor would show as the end of the line, since code could hide behind it.
+func (l *lexer) lineComment() {
+	line := l.restOfLine()
+	if i := strings.IndexByte(strings.TrimRight(line, "\r"), '\r'); i >= 0 {
+		at := l.span(l.at + i).Pos
+		l.Errors.Add(source.Span{Pos: at, End: at + 1}, source.BadToken, "a carriage return alone does not end a line; use LF or CRLF")
+	}
+	l.at += len(line)
 }
 
 func (l *lexer) blockComment() {
