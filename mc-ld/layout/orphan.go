@@ -248,7 +248,7 @@ func (l *Layout) namesakeFor(set *orphanSet) (unused *section) {
 			unused = s
 		case set.isCommon || s.traits == 0:
 			return s
-		case (s.traits^g.traits())&same == 0 && !(l.relocatable && s.desc == &plainSection):
+		case (s.traits^g.traits())&same == 0 && (!l.relocatable || s.desc != &plainSection):
 			return s
 		}
 	}
