@@ -166,6 +166,9 @@ func (l *linker) followSharedNeeds() {
 	l.sharedNeeds = sharedNeeds{missing, len(l.files)}
 	for _, f := range l.needed {
 		for i, id := range f.ids {
+			if f.bindings[i].rank() != undefined {
+				continue
+			}
 			sym := &f.syms[int(f.firstGlobal)+i]
 			if s := l.states[id]; sym.Shndx == uint16(elf.SHN_UNDEF) && elf.ST_BIND(sym.Info) != elf.STB_WEAK && missing[id] == nil &&
 				(s.rank == undefined && s.flags&inOldVersion == 0 || s.rank > sharedDef && s.flags&hidden != 0) {

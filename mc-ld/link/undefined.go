@@ -24,19 +24,19 @@ func (l *linker) reportUnresolved(format string, args ...any) {
 func (l *linker) reportUndefined() {
 	slices.SortFunc(l.missing, func(a, b reference) int { return cmp.Or(cmp.Compare(a.sec, b.sec), cmp.Compare(a.offset, b.offset)) })
 	var ids []symID
-	byID := map[symID][]reference{}
+	byID, names := map[symID][]reference{}, map[symID]string{}
 	for _, r := range l.missing {
 		if byID[r.id] == nil {
-			ids = append(ids, r.id)
+			ids, names[r.id] = append(ids, r.id), l.nameOf(r.id) // too slow to demangle in each comparison
 		}
 		byID[r.id] = append(byID[r.id], r)
 	}
-	slices.SortFunc(ids, func(a, b symID) int { return cmp.Compare(l.nameOf(a), l.nameOf(b)) })
+	slices.SortFunc(ids, func(a, b symID) int { return cmp.Compare(names[a], names[b]) })
 	for n, id := range ids {
 		// Source lines and hints take time, which is not spent on errors past the limit.
 		thorough := n < cmp.Or(l.cfg.ErrorLimit, 100)
 		var text strings.Builder
-		fmt.Fprintf(&text, "undefined reference to `%s'", l.nameOf(id))
+		fmt.Fprintf(&text, "undefined reference to `%s'", names[id])
 		refs := byID[id]
 		for _, r := range refs[:min(len(refs), referencesShown)] {
 			if thorough {
@@ -86,6 +86,8 @@ func (l *linker) hint(id symID) string {
 	switch {
 	case state.flags&lostDef != 0:
 		return "it is defined only in a discarded copy of a COMDAT group"
+	case state.rank == sharedDef && state.flags&hidden == 0:
+		return fmt.Sprintf("it is protected here, so the definition in %s cannot be used", l.files[l.defs[id].file])
 	case state.rank == sharedDef:
 		return fmt.Sprintf("it is hidden here, so the definition in %s cannot be used", l.files[l.defs[id].file])
 	case state.flags&inOldVersion != 0:
