@@ -32,6 +32,8 @@ func (s selector) access(in *ssa.Inst, out mach.Inst) {
 	out.Op = opAccess
 	if place, inFrame := armfamily.FramePlace(s.Selector, in.A, in.Offset()); inFrame {
 		out.Place = place
+	} else if place, ok := s.inPage(in); ok {
+		out.Place = place
 	} else if base, other, ok := armfamily.IndexedAddress(s.Selector, in.A, in.Offset()); ok {
 		index, fields := s.index(other, in.Size())
 		if swapped, swappedFields := s.index(base, in.Size()); fields == uxtx && swappedFields != uxtx {
@@ -42,6 +44,15 @@ func (s selector) access(in *ssa.Inst, out mach.Inst) {
 		out.Place, out.Ops[mach.B] = mach.Place{Kind: mach.AtRegs, Disp: int32(in.Offset())}, s.Use(in.A)
 	}
 	s.Emit(out)
+}
+
+// inPage returns the symbol and offset of an access that is best made at its page plus a relocated offset.
+// That offset counts in units of the access's size.
+func (s selector) inPage(in *ssa.Inst) (mach.Place, bool) {
+	place, direct := s.PlaceOf(s.At(in.A))
+	place.Disp += int32(in.Offset())
+	return place, direct && uint64(in.Offset()) < maxSymbolOffset && !s.HoistsConstants() &&
+		armfamily.IsAlignedData(s.Selector, in, in.Size())
 }
 
 // index takes a scaling by the size of an access, and an extension, into an address.

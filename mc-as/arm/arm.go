@@ -25,7 +25,7 @@ import (
 // Set describes the instruction set.
 var Set = isa.Set{
 	Target:    target{},
-	Machine:   opt.Machine{UnsignedConversions: true},
+	Machine:   opt.Machine{UnsignedConversions: true, OrdersLongs: true},
 	FuncAlign: 4,
 	InstAlign: 4,
 	Flags:     0x05000400, // version 5 of the EABI, hard float

@@ -11,7 +11,7 @@ import (
 
 func (s selector) isAligned(in *ssa.Inst) bool {
 	place, inFrame := armfamily.FramePlace(s.Selector, in.A, in.Offset())
-	return inFrame && place.Disp%4 == 0
+	return inFrame && place.Disp%4 == 0 || armfamily.IsAlignedData(s.Selector, in, 4)
 }
 
 func (s selector) load(dst mach.Reg, in *ssa.Inst) {

@@ -86,6 +86,12 @@ func FramePlace(s *mach.Selector, v ssa.Value, offset int64) (mach.Place, bool) 
 	return place, ok && place.InFrame() && offset > -ssa.MaxOffset && offset < ssa.MaxOffset
 }
 
+// IsAlignedData reports whether a load or store goes to a symbol, at an address that is sure to be a multiple of align.
+func IsAlignedData(s *mach.Selector, in *ssa.Inst, align int64) bool {
+	base := s.At(in.A)
+	return base.Op == ssa.Symbol && (s.SymbolAlign(base.Imm)|in.Offset())&(align-1) == 0
+}
+
 // Locate returns where a place in the frame is: above the stack pointer or, where that moves, from the frame pointer,
 // which lies just above the given number of bytes of locals.
 func Locate(frame *mach.Frame, place mach.Place, locals int64, sp, fp mach.Reg) (base mach.Reg, offset int64) {

@@ -66,7 +66,7 @@ func (c *compiler) compileFuncs() error {
 
 	for i := range p.workers {
 		w := &p.workers[i]
-		w.selector, w.allocator, w.emitter = mach.NewSelector(p.set.Target), regalloc.New(p.set.Target.Registers()), mach.NewEmitter(p.set.Target)
+		w.selector, w.allocator, w.emitter = mach.NewSelector(p.set.Target, p.symbolAlign), regalloc.New(p.set.Target.Registers()), mach.NewEmitter(p.set.Target)
 		w.body.Arena = &w.arena
 	}
 

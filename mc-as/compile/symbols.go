@@ -126,6 +126,15 @@ func (c *compiler) Reference(name string) (int32, ssa.Access) {
 	return n, ssa.Indirect
 }
 
+// symbolAlign knows only of data that no other definition can replace.
+func (c *compiler) symbolAlign(n int64) int64 {
+	s := &c.all[n]
+	if !s.defined || int(n) < len(c.funcs) || s.Weak || s.Comdat || s.Common || c.options.PIC && s.Global() && !s.Hidden {
+		return 1
+	}
+	return c.defaultAlign(s.Decl, namedKind(s.Decl, data))
+}
+
 // RawReloc returns the ELF type of the relocation that a raw number asks for.
 func (c *compiler) RawReloc(reloc ir.Reloc, number int64, size int) (uint32, error) {
 	kind, _, err := c.set.RawReloc(reloc.Kind, number, size)

@@ -32,6 +32,8 @@ type hoisted struct {
 type Selector struct {
 	*ssa.Func
 	Out Func
+	// SymbolAlign returns the alignment that a symbol is sure to have.
+	SymbolAlign func(symbol int64) int64
 
 	target   Target
 	volatile RegSet
@@ -48,8 +50,8 @@ type Selector struct {
 }
 
 // NewSelector returns a selector for a target.
-func NewSelector(target Target) *Selector {
-	return &Selector{target: target, volatile: target.Registers().Volatile()}
+func NewSelector(target Target, symbolAlign func(int64) int64) *Selector {
+	return &Selector{SymbolAlign: symbolAlign, target: target, volatile: target.Registers().Volatile()}
 }
 
 // afterParams stands for a block in the keys of constants that are made at the start of the function.
@@ -343,12 +345,18 @@ func (s *Selector) Reg(v ssa.Value) Reg {
 		}
 		return s.values[v].reg
 	}
-	if loop := s.profile.Loop[s.block]; loop != 0 && 4*s.profile.Freq[s.block] >= s.profile.Freq[loop] {
-		return s.hoist(s.Dominators().Parent[loop], v)
+	if s.HoistsConstants() {
+		return s.hoist(s.Dominators().Parent[s.profile.Loop[s.block]], v)
 	}
 	reg := s.NewReg(BankOf(in.Class))
 	s.repeatable(reg, in)
 	return reg
+}
+
+// HoistsConstants reports whether the current block is so busy in its loop that its constants are made before that.
+func (s *Selector) HoistsConstants() bool {
+	loop := s.profile.Loop[s.block]
+	return loop != 0 && 4*s.profile.Freq[s.block] >= s.profile.Freq[loop]
 }
 
 // Shared returns one register that holds a constant for the whole function.

@@ -13,6 +13,7 @@ type Machine struct {
 	Divide              bool // integers
 	Remainder           bool
 	UnsignedConversions bool
+	OrdersLongs         bool // a 32-bit target needs only one branch to tell which of two Ls is less
 	// DivideLongs emits a call that divides two unsigned Ls. Only 32-bit targets need it.
 	DivideLongs func(b *ssa.Builder, x, y ssa.Value) ssa.Value
 }

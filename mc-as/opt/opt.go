@@ -34,7 +34,9 @@ func Lower(f *ssa.Func, machine *Machine) {
 	}
 	legalize(f, machine)
 	if f.Pointer == ssa.W {
-		run(f, splitBranches)
+		if !machine.OrdersLongs {
+			run(f, splitBranches)
+		}
 		run(f, splitLongs)
 		run(f, simplify)
 		run(f, tidy)

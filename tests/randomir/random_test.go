@@ -43,6 +43,9 @@ func TestRandomPrograms(t *testing.T) {
 	}
 }
 
+// complaints are what objdump says of a wrong instruction.
+var complaints = []string{"(bad)", "unpredictable", "undefined", "illegal"}
+
 // run compiles programs into one executable, and returns the results that it printed. go test -artifacts keeps the files.
 func run(t *testing.T, arch target.Arch, list []*program, pic bool) ([]string, error) {
 	text := printer{pointer: map[int]class{4: 'w', 8: 'l'}[arch.PtrSize()]}
@@ -61,6 +64,13 @@ func run(t *testing.T, arch target.Arch, list []*program, pic bool) ([]string, e
 		t.Fatal(err)
 	}
 	toolchain.Output(t, dir, "mc-as", "--target", arch.String(), fmt.Sprint("--pic=", pic), "-o", "programs.o", "programs.ir")
+	// QEMU runs some words that the architecture leaves unpredictable, and never sees those that are not reached.
+	listing := strings.ToLower(toolchain.Output(t, dir, arch.GNUTriple()+"-objdump", "-d", "-j.text", "programs.o"))
+	for _, complaint := range complaints {
+		if at := strings.Index(listing, complaint); at >= 0 {
+			t.Errorf("objdump says: %s", listing[max(at-100, 0):at+len(complaint)])
+		}
+	}
 	toolchain.Output(t, dir, arch.GNUTriple()+"-gcc", "-static", "-Wl,--fatal-warnings", "-o", "programs", "programs.o")
 	output, err := toolchain.Command(t, dir, "timeout", "60", toolchain.Runner(arch), "./programs").Output()
 	return strings.Fields(string(output)), err
