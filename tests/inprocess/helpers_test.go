@@ -70,16 +70,21 @@ func expect(t *testing.T, image *inprocess.Image, name string, want int32) {
 	}
 }
 
-// rerun runs the current test in a new process with one more variable in its environment.
+// again returns a command that runs the current test in a new process with one more variable in its environment.
+func again(t *testing.T, variable string) *exec.Cmd {
+	runner := toolchain.Runner(host)
+	if emulated() {
+		runner = "qemu-" + host.String()
+	}
+	cmd := exec.Command(runner, os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$")
+	cmd.Env = append(os.Environ(), variable)
+	return cmd
+}
+
+// rerun expects that to pass.
 func rerun(t *testing.T, variable string) {
 	t.Helper()
-	args := []string{toolchain.Runner(host), os.Args[0], "-test.v", "-test.run=^" + strings.ReplaceAll(t.Name(), "/", "$/^") + "$"}
-	if emulated() {
-		args[0] = "qemu-" + host.String()
-	}
-	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env = append(os.Environ(), variable)
-	if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
+	if out, err := again(t, variable).CombinedOutput(); err != nil || !strings.Contains(string(out), "--- PASS: "+t.Name()) {
 		t.Fatalf("with %s: %v\n%s", variable, err, out)
 	}
 }
