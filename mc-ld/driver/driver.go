@@ -85,7 +85,7 @@ func (d *driver) run() error {
 	}
 	err = d.withThreads(d.link)
 	if needs, ok := errors.AsType[*link.NeedsLTOError](err); ok {
-		return d.handOver(needs)
+		return d.handOver(needs, args)
 	}
 	return err
 }

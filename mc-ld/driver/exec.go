@@ -13,6 +13,7 @@ import (
 	"mc/lib/root"
 	"mc/lib/target"
 	"mc/mc-ld/link"
+	"mc/mc-ld/options"
 )
 
 // runBuild replaces this process with a command whose compilers and makefiles find mc-ld as their linker.
@@ -48,7 +49,7 @@ func runBuild(command []string) error {
 const handedOver = "MC_LD_HANDED_OVER"
 
 // handOver replaces this process with the system's linker, which can have the compiler finish an object of IR.
-func (d *driver) handOver(needs *link.NeedsLTOError) error {
+func (d *driver) handOver(needs *link.NeedsLTOError, expanded []string) error {
 	if !d.gnu {
 		return fmt.Errorf("%w; link it through the compiler, or compile it without -flto or with -ffat-lto-objects", needs)
 	}
@@ -56,15 +57,14 @@ func (d *driver) handOver(needs *link.NeedsLTOError) error {
 	if !ok || os.Getenv(handedOver) != "" {
 		return fmt.Errorf("%w, and there is no other linker to compile it; compile it without -flto or with -ffat-lto-objects", needs)
 	}
-	if !d.NoWarnings {
-		fmt.Fprintf(os.Stderr, "%s: note: %s needs link-time optimisation, so %s does this link\n", program, needs.File, path)
+	args, without := d.args, "" // with their response files, which may hold more than a command line can
+	if kept, dropped := options.Portable(expanded); len(dropped) > 0 {
+		args, without = kept, ", without "+strings.Join(dropped, " ")
 	}
-	// These only steer this linker's own work, and GNU ld would refuse them.
-	args := slices.DeleteFunc(slices.Clone(d.args), func(arg string) bool {
-		name, _, _ := strings.Cut(arg, "=")
-		return name == "--threads" || name == "--no-threads" || name == "--time"
-	})
-	err := syscall.Exec(path, slices.Insert(args, 0, path), append(os.Environ(), handedOver+"=1"))
+	if !d.NoWarnings {
+		fmt.Fprintf(os.Stderr, "%s: note: %s needs link-time optimisation, so %s does this link%s\n", program, needs.File, path, without)
+	}
+	err := syscall.Exec(path, slices.Concat([]string{path}, args), append(os.Environ(), handedOver+"=1"))
 	return fmt.Errorf("cannot run %s: %w", path, err)
 }
 

@@ -18,6 +18,8 @@ func (l *Layout) withSortOption(order script.Order, output string) script.Order 
 		return script.Order{}
 	case l.cfg.SortSection == "" || output == ".init" || output == ".fini": // their pieces form one function
 		return order
+	case output == ".eh_frame": // a static program registers the records from crtbegin's on
+		return order
 	case l.cfg.SortSection == "alignment":
 		key = script.ByAlignment
 	}

@@ -121,6 +121,18 @@ func TestEachSpellingIsListedOnce(t *testing.T) {
 	}
 }
 
+func TestPortable(t *testing.T) {
+	kept, dropped := Portable(strings.Fields("a.o --icf all -o --threads --no-threads -sX --error-limit=0 -lc -- --time"))
+	if got := strings.Join(kept, " ") + " | " + strings.Join(dropped, " "); got != "a.o -o --threads -sX -lc -- --time | --icf all --no-threads --error-limit=0" {
+		t.Errorf("got %s", got)
+	}
+	for _, name := range dispensable {
+		if m, ok := find(Table, undashed(name)); !ok || m.name != name {
+			t.Errorf("%s is no option", name)
+		}
+	}
+}
+
 // The page must head an entry with each spelling, and with no other.
 func TestManualListsTheTable(t *testing.T) {
 	page, err := os.ReadFile("../../man/mc-ld.1")

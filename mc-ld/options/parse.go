@@ -47,13 +47,16 @@ type match struct {
 	hasValue bool
 }
 
+// takesNext reports whether the option's value is the next argument.
+func (m match) takesNext() bool { return m.on && m.needsValue() && !m.hasValue }
+
 // option applies the option arg, and returns the arguments that it leaves.
 func (c *Command) option(arg string, rest []string) ([]string, error) {
 	m, err := identify(arg)
 	if err != nil {
 		return rest, c.letters(arg, err)
 	}
-	if m.on && m.needsValue() && !m.hasValue {
+	if m.takesNext() {
 		if len(rest) == 0 {
 			return nil, fmt.Errorf("option '%s' needs a value: %s", arg, m.Value)
 		}
