@@ -34,7 +34,7 @@ func (s selector) access(in *ssa.Inst, out mach.Inst) {
 		out.Place = place
 	} else if place, ok := s.inPage(in); ok {
 		out.Place = place
-	} else if base, other, ok := armfamily.IndexedAddress(s.Selector, in.A, in.Offset()); ok {
+	} else if base, other, ok := armfamily.IndexedAddress(s.Selector, in.A); ok {
 		index, fields := s.index(other, in.Size())
 		if swapped, swappedFields := s.index(base, in.Size()); fields == uxtx && swappedFields != uxtx {
 			base, index, fields = other, swapped, swappedFields

@@ -63,7 +63,7 @@ func (s selector) access(in *ssa.Inst, at int64, out mach.Inst) {
 	if place, inFrame := armfamily.FramePlace(s.Selector, in.A, in.Offset()); inFrame {
 		place.Disp += int32(at)
 		out.Place = place
-	} else if base, index, ok := armfamily.IndexedAddress(s.Selector, in.A, in.Offset()); ok && in.Size() < 8 {
+	} else if base, index, ok := armfamily.IndexedAddress(s.Selector, in.A); ok && in.Size() < 8 {
 		out.Op, out.Code = opIndexed, withIndex(out.Code)
 		for _, pair := range [...][2]ssa.Value{{base, index}, {index, base}} {
 			shift, count, ok := armfamily.ConstantShift(s.Selector, pair[1])

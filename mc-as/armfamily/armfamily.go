@@ -74,9 +74,10 @@ func Product(s *mach.Selector, in *ssa.Inst) (product *ssa.Inst, addend ssa.Valu
 }
 
 // IndexedAddress returns the terms of a load's or a store's address, if it is best to leave their addition to it.
-func IndexedAddress(s *mach.Selector, address ssa.Value, offset int64) (x, y ssa.Value, ok bool) {
+// An address cannot have both an index and an offset, so the sum is computed anyway if any of its users has one.
+func IndexedAddress(s *mach.Selector, address ssa.Value) (x, y ssa.Value, ok bool) {
 	sum := s.At(address)
-	return sum.A, sum.B, offset == 0 && sum.Op == ssa.Add && s.IsOnlyAddress(address)
+	return sum.A, sum.B, sum.Op == ssa.Add && s.IsOnlyAddress(address) && !s.IsDisplaced(address)
 }
 
 // FramePlace returns the place that v names, if that is in the frame.

@@ -19,6 +19,7 @@ type valueInfo struct {
 	reg         Reg // 0 until asked for
 	uses        int32
 	addressUses int32 // as the address of a load or store
+	displaced   bool  // one of those adds an offset
 	epoch       int32 // how many effects come before it in its block
 }
 
@@ -111,6 +112,7 @@ func (s *Selector) countUses() {
 			switch in.Op {
 			case ssa.Load, ssa.Store:
 				s.values[in.A].addressUses++
+				s.values[in.A].displaced = s.values[in.A].displaced || in.Offset() != 0
 			case ssa.Call:
 				calls, size = calls+1, size+len(s.Sites[in.Imm].Args)
 			case ssa.Alloca:
@@ -408,6 +410,9 @@ func (s *Selector) Own(v ssa.Value, op ssa.Op) *ssa.Inst {
 func (s *Selector) IsOnlyAddress(v ssa.Value) bool {
 	return !s.At(v).Op.Floats() && s.values[v].addressUses == s.values[v].uses && s.IsNear(v)
 }
+
+// IsDisplaced reports whether some load or store adds an offset to the address v.
+func (s *Selector) IsDisplaced(v ssa.Value) bool { return s.values[v].displaced }
 
 // IsNear reports whether v is computed in the current loop, and was not taken out of it on purpose.
 func (s *Selector) IsNear(v ssa.Value) bool {
