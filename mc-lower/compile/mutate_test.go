@@ -25,7 +25,9 @@ var snippets = []string{
 // mutate changes a few words of a program, mostly for others of their kind, so that it gets past the parser.
 func mutate(random *rand.Rand, words []string) string {
 	words = slices.Clone(words)
-	isWord := func(w string) bool { return w != "" && (w[0] >= '0' && w[0] <= '9' || w[0]|0x20 >= 'a' && w[0]|0x20 <= 'z') }
+	isWord := func(w string) bool {
+		return w != "" && (w[0] >= '0' && w[0] <= '9' || w[0]|0x20 >= 'a' && w[0]|0x20 <= 'z')
+	}
 	for range 1 + random.IntN(2) {
 		at := random.IntN(len(words))
 		near := words[max(at-60, 0):min(at+60, len(words))]

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"mc/lib/mem"
+	"mc/lib/target"
 	"mc/mc-lower/ast"
 	"mc/mc-lower/source"
 	"mc/mc-lower/types"
@@ -87,7 +88,8 @@ func (l *Lowerer) header() {
 	if l.hasLines() {
 		l.text = append(appendString(append(l.text, "dbgfile "...), l.file.Name), '\n')
 	}
-	l.text = l.appendLinkage(l.text, d)
+	linked := l.linkedAs(fn)
+	l.text = l.appendLinkage(l.text, linked)
 	if d.Align != 0 {
 		l.text = fmt.Appendf(l.text, "align %d ", d.Align)
 	}
@@ -104,7 +106,7 @@ func (l *Lowerer) header() {
 		l.putType(result)
 		l.put(" ")
 	}
-	l.putValue(value{kind: symbol, name: d.Symbol})
+	l.putValue(value{kind: symbol, name: linked.Symbol})
 	l.put("(")
 	separator := ""
 	for i, param := range fn.Params {
@@ -120,6 +122,21 @@ func (l *Lowerer) header() {
 		l.put(separator + "...")
 	}
 	l.put(") {\n@start\n")
+}
+
+// linkedAs returns the declaration whose symbol and linkage a function gets. That is its own, unless the target has
+// a helper to enter a compiled _start through.
+func (u *Unit) linkedAs(fn *ast.Func) *ast.Decl {
+	switch d := fn.Decl; {
+	case u.startHelper == nil:
+	case d == u.startHelper && u.wrappedStart != nil:
+		return u.wrappedStart
+	case d.Symbol == "_start" && !fn.OnlyRaw && !d.Has(ast.Static) && u.Target.OS == target.Linux:
+		u.wrappedStart = d
+		u.startHelper.Use() // so it is compiled in a later wave
+		return &ast.Decl{Symbol: u.startHelper.Symbol + ".body", Modifiers: ast.Static, Body: d.Body, Section: d.Section}
+	}
+	return fn.Decl
 }
 
 // resultType returns what a function returns underneath.

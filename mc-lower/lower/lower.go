@@ -26,7 +26,9 @@ type Unit struct {
 	*check.Program
 	debug   bool
 	pointer class
-	helper  *ast.Decl
+
+	trapHelper, startHelper *ast.Decl // from <builtin>; a target may lack the second
+	wrappedStart            *ast.Decl // the _start whose place startHelper takes
 
 	// What some function has referred to, and so must be defined.
 	stringUsed, fileUsed []atomic.Bool
@@ -35,7 +37,8 @@ type Unit struct {
 
 // NewUnit returns the unit for a program. If debug is set, its IR says which lines it comes from.
 func NewUnit(p *check.Program, debug bool) *Unit {
-	u := &Unit{Program: p, debug: debug, helper: p.Lookup(p.Names.Find(trapHelper), true)}
+	u := &Unit{Program: p, debug: debug}
+	u.trapHelper, u.startHelper = p.Lookup(p.Names.Find("__mc_trap"), true), p.Lookup(p.Names.Find("__mc_start"), true)
 	u.stringUsed, u.fileUsed = make([]atomic.Bool, len(p.Strings)), make([]atomic.Bool, len(p.Files.List))
 	u.pointer = u.classOf(p.Uptr)
 	return u

@@ -20,9 +20,6 @@ var faults = [faultCount]struct{ symbol, message string }{
 	failedAssertion: {".Ltrap.assert", "assertion failed"},
 }
 
-// trapHelper reports a fault and stops. It comes from the built-in header <builtin>.
-const trapHelper = "__mc_trap"
-
 // outOfLine puts a block, and those that emit adds, after the function's other code. No block may be open.
 func (l *Lowerer) outOfLine(name label, emit func()) {
 	l.text, l.cold = l.cold, l.text
@@ -47,14 +44,14 @@ func (l *Lowerer) guard(why fault, at source.Span, test func(ok, failed label)) 
 }
 
 func (l *Lowerer) trap(why fault, at source.Span) {
-	l.helper.Use()
+	l.trapHelper.Use()
 	l.faultUsed[why].Store(true)
 	l.fileUsed[l.file.Index].Store(true)
 	line, _ := l.file.Line(at.Pos)
 	l.locate(at)
 	l.start()
 	l.put("call ")
-	l.putValue(value{kind: symbol, name: l.helper.Symbol})
+	l.putValue(value{kind: symbol, name: l.trapHelper.Symbol})
 	l.putArguments([]argument{
 		{value{kind: numbered, name: fileSymbol, number: int64(l.file.Index)}, l.Uptr},
 		{constant(int64(line)), l.U32},

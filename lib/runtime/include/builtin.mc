@@ -37,3 +37,16 @@ inline usize __mc_length(uptr text) {
     while (ld8(end)) end++;
     return end - text;
 }
+
+// The kernel starts an x86 process with its stack not as a call would leave it. This takes the place of a _start
+// that is not raw code, and calls that.
+#if arch == "x86_64" || arch == "i386"
+static naked stack(24) never __mc_start() {
+#if arch == "x86_64"
+    emit(0x48);
+#endif
+    emit(0x83, 0xe4, 0xf0, 0xe8); // and sp, -16; call
+    reloc(BRANCH32, "__mc_start.body");
+    emit(0);
+}
+#endif
