@@ -7,7 +7,7 @@ import (
 )
 
 // maxCopiedArgs bounds how many arguments a pass copies for each edge that it redirects.
-const maxCopiedArgs = 32
+const maxCopiedArgs = 128
 
 // tidy bypasses empty blocks, and joins blocks that always run together. Operands may be unresolved afterwards.
 func tidy(f *ssa.Func) bool {
