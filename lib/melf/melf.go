@@ -19,3 +19,9 @@ const (
 	// ProgHeap gives the heap's initial size in p_memsz and its limit in p_paddr.
 	ProgHeap elf.ProgType = 0x6d630002
 )
+
+// An executable leaves these addresses to its loader. The context page comes first.
+const (
+	LoaderStart = 0x6d630000
+	LoaderEnd   = 0x6e000000
+)

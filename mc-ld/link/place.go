@@ -66,6 +66,16 @@ func (l *linker) applyMELFProfile(profile *config.MELF) {
 	}
 }
 
+// checkLoaderRoom refuses a MELF executable that no loader could start.
+func (l *linker) checkLoaderRoom() {
+	for _, p := range l.layout.Segments {
+		if l.cfg.MELF != nil && l.executable() && elf.ProgType(p.Type) == elf.PT_LOAD && p.Vaddr < melf.LoaderEnd && p.Vaddr+p.Memsz > melf.LoaderStart {
+			l.log.errorf("the segment from %#x to %#x runs into the MELF loader's addresses, %#x to %#x; keep large arrays on the heap",
+				p.Vaddr, p.Vaddr+p.Memsz, melf.LoaderStart, melf.LoaderEnd)
+		}
+	}
+}
+
 // maxLayoutRounds is far more than thunks and packed relocations need to stop growing.
 const maxLayoutRounds = 50
 
@@ -94,6 +104,7 @@ func (l *linker) assignAddresses() {
 		}
 	}
 	l.log.fail(l.layout.Check())
+	l.checkLoaderRoom()
 	if l.checkScripts(); l.log.failed() {
 		l.writeMap() // it shows what has filled a region
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 
+	"mc/lib/melf"
 	"mc/lib/mem"
 )
 
@@ -18,13 +19,12 @@ type Image struct {
 	libraries        []*module
 	context          context
 	life             uint64
-	contextEnd       uint64
 	librariesEnd     uint64
 }
 
 // The layout of the context page. lib/runtime's include/melf.mc and loader.mc are the other side of it.
 const (
-	contextAddress = 0x6d630000
+	contextAddress = melf.LoaderStart
 	contextSize    = 4096
 	ordersOffset   = 1024
 )
@@ -47,8 +47,7 @@ func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
 func (image *Image) place() error {
 	const mappingsInLibrary = 2 * (maxSegments + 2) // RELRO can cut one segment in three, and each part can end in zeros
 	room := len(image.Name) + 1 + len(mem.Bytes([]mapping{{}}))*(1+len(image.libraries)*mappingsInLibrary)
-	image.contextEnd = contextAddress + roundUp(uint64(contextSize+room), granule)
-	image.starter.base = image.contextEnd + granule
+	image.starter.base = contextAddress + roundUp(uint64(contextSize+room), granule) + granule
 	end := roundUp(image.starter.base+image.starter.end(), granule)
 	for _, s := range image.program.segments {
 		if s.Vaddr < end && s.end() > contextAddress {
