@@ -57,10 +57,10 @@ type Build struct {
 
 func isMC(path string) bool { return path == "-" || filepath.Ext(path) == ".mc" }
 
+func isIR(path string) bool { return filepath.Ext(path) == ".ir" || filepath.Ext(path) == ".ssa" }
+
 // IsSource reports whether a file's name says that it must be compiled. Standard input, "-", holds .mc.
-func IsSource(path string) bool {
-	return isMC(path) || filepath.Ext(path) == ".ir" || filepath.Ext(path) == ".ssa"
-}
+func IsSource(path string) bool { return isMC(path) || isIR(path) }
 
 func isShared(path string) bool {
 	return strings.HasSuffix(strings.TrimRight(path, ".0123456789"), ".so")

@@ -50,7 +50,8 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 			p.folder = Operand(filepath.Dir(p.Product))
 		}
 	}
-	if b.Target.OS == target.MELF || b.Linker != "" { // otherwise the product has a run path
+	// A plain ELF product of mc-ld's has a run path. IR may name a target that is not known here.
+	if b.Target.OS == target.MELF || b.Linker != "" || !b.HasTarget && slices.ContainsFunc(b.Inputs, isIR) {
 		for _, dir := range b.sharedDirs() {
 			p.LibraryDirs = append(p.LibraryDirs, Under(b.Dir, dir))
 		}
@@ -138,7 +139,7 @@ func (b *Build) compile(tool func(string) string, source, stem, object string) [
 	if b.HasTarget {
 		targetArgs = []string{"--target", b.Target.String()}
 	}
-	if !isMC(source) {
+	if isIR(source) {
 		assemble.command = slices.Concat(assemble.command, targetArgs, command{source})
 		return []stage{assemble}
 	}

@@ -13,6 +13,7 @@ import (
 	"mc/lib/mem"
 	"mc/lib/root"
 	"mc/lib/target"
+	"mc/lib/tool"
 	"mc/mc-ld/config"
 	"mc/mc-ld/inprocess"
 	"mc/mc-ld/macho"
@@ -79,6 +80,11 @@ func (r *request) tryInProcess(b *chain.Build, o objects) error {
 	err := inprocess.Exec(options, slices.Concat([]string{r.options.Name}, r.options.Args))
 	if errors.Is(err, inprocess.ErrNeedsProcess) {
 		return nil
+	}
+	if faults, ok := errors.AsType[*inprocess.LinkError](err); ok {
+		for _, message := range faults.Messages {
+			err = tool.Status(tool.Report(r.App.Name, errors.New(message)))
+		}
 	}
 	return err
 }

@@ -109,9 +109,26 @@ type Built struct {
 // Compile builds the case with gcc in a new folder. Code is position-dependent unless the flags say otherwise.
 func (c *Case) Compile(t testing.TB, arch target.Arch, flags ...string) Built {
 	t.Helper()
+	gcc := []string{arch.GNUTriple() + "-gcc", "-c", "-O1", "-fno-pie", "-fno-inline", "-fno-section-anchors", "-Wall", "-Werror"}
+	return c.build(t, slices.Concat(gcc, c.CFlags, flags), []string{arch.GNUTriple() + "-ar"})
+}
+
+// Darwin holds clang's option for each architecture that has Mach-O objects.
+var Darwin = map[target.Arch]string{target.X86_64: "--target=x86_64-apple-macos12", target.AArch64: "--target=arm64-apple-macos12"}
+
+// CompileMachO builds the case for Darwin. It leaves out -ffunction-sections and -fdata-sections, which atoms stand in for.
+func (c *Case) CompileMachO(t testing.TB, arch target.Arch) Built {
+	t.Helper()
+	clang := []string{"clang", Darwin[arch], "-c", "-O0", "-ffreestanding", "-fno-stack-protector", "-w"}
+	if slices.Contains(c.CFlags, "-fcommon") {
+		clang = append(clang, "-fcommon")
+	}
+	return c.build(t, clang, []string{"llvm-ar", "--format=darwin"})
+}
+
+func (c *Case) build(t testing.TB, args, ar []string) Built {
+	t.Helper()
 	b := Built{Dir: t.TempDir()}
-	args := []string{"-c", "-O1", "-fno-pie", "-fno-inline", "-fno-section-anchors", "-Wall", "-Werror"}
-	args = slices.Concat(args, c.CFlags, flags)
 	var members []string
 	for _, source := range c.Sources {
 		if err := os.WriteFile(filepath.Join(b.Dir, source.Name), source.Data, 0o666); err != nil {
@@ -125,7 +142,7 @@ func (c *Case) Compile(t testing.TB, arch target.Arch, flags ...string) Built {
 			b.Objects = append(b.Objects, object)
 		}
 	}
-	toolchain.Output(t, b.Dir, arch.GNUTriple()+"-gcc", args...)
+	toolchain.Output(t, b.Dir, args[0], args[1:]...)
 
 	if c.GC {
 		b.Args = append(b.Args, "--gc-sections")
@@ -135,7 +152,7 @@ func (c *Case) Compile(t testing.TB, arch target.Arch, flags ...string) Built {
 		return b
 	}
 	b.Archive = filepath.Join(b.Dir, "libcase.a")
-	toolchain.Output(t, b.Dir, arch.GNUTriple()+"-ar", append([]string{"rcs", b.Archive}, members...)...)
+	toolchain.Output(t, b.Dir, ar[0], slices.Concat(ar[1:], []string{"rcs", b.Archive}, members)...)
 	if c.Whole {
 		b.Args = append(b.Args, "--whole-archive", b.Archive, "--no-whole-archive")
 	} else {

@@ -12,16 +12,21 @@ import (
 	"github.com/ebitengine/purego"
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"mc/lib/elffile"
 	"mc/lib/target"
 	"mc/mc-ld/inprocess"
+	"mc/mc-ld/macho"
 	"mc/tests/corpus"
 )
 
-// TestCorpus runs each case as gcc compiles it by default, and as position-dependent code.
+// TestCorpus runs each case as gcc compiles it by default, and as position-dependent code. Those about atoms run as Mach-O too.
 func TestCorpus(t *testing.T) {
 	for _, c := range corpus.Cases(t) {
 		for _, mode := range []string{"-fpie", "-fno-pie"} {
 			t.Run(c.Name+mode, func(t *testing.T) { runCase(t, &c, c.Compile(t, host, mode)) })
+		}
+		if strings.Contains(c.Name, "-atom") {
+			t.Run(c.Name+"-macho", func(t *testing.T) { runCase(t, &c, c.CompileMachO(t, host)) })
 		}
 	}
 }
@@ -83,17 +88,19 @@ func runCase(t *testing.T, c *corpus.Case, built corpus.Built) {
 func localNames(t *testing.T, objects []string) map[string]bool {
 	names := map[string]bool{}
 	for _, path := range objects {
-		f, err := elf.Open(path)
+		data, err := os.ReadFile(path)
+		if err == nil && macho.Is(data) {
+			data, err = macho.ToELF(data)
+		}
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer f.Close()
-		symbols, err := f.Symbols()
+		object, err := elffile.ReadObject(data)
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, s := range symbols {
-			names[s.Name] = names[s.Name] || elf.ST_BIND(s.Info) == elf.STB_LOCAL
+		for _, s := range object.Symbols {
+			names[s.Name] = names[s.Name] || s.Bind == elf.STB_LOCAL
 		}
 	}
 	return names

@@ -7,6 +7,7 @@ import (
 
 	"mc/lib/elffile"
 	"mc/mc-ld/macho"
+	"mc/tests/corpus"
 	"mc/tests/toolchain"
 )
 
@@ -23,7 +24,7 @@ func FuzzToELF(f *testing.F) {
 	if err := os.WriteFile(filepath.Join(dir, "a.c"), []byte(seed), 0o666); err != nil {
 		f.Fatal(err)
 	}
-	for _, option := range darwin {
+	for _, option := range corpus.Darwin {
 		toolchain.Output(f, dir, "clang", option, "-fcommon", "-c", "a.c")
 		data, err := os.ReadFile(filepath.Join(dir, "a.o"))
 		if err == nil {

@@ -14,8 +14,6 @@ import (
 	"mc/tests/toolchain"
 )
 
-var darwin = map[target.Arch]string{target.X86_64: "--target=x86_64-apple-macos12", target.AArch64: "--target=arm64-apple-macos12"}
-
 // elfOnly lists the cases whose source asks for what Mach-O does not have.
 var elfOnly = map[string]string{
 	"constructor-order":     "priorities across files",
@@ -26,7 +24,7 @@ var elfOnly = map[string]string{
 }
 
 func eachArch(t *testing.T, test func(t *testing.T, arch target.Arch)) {
-	for arch := range darwin {
+	for arch := range corpus.Darwin {
 		t.Run(arch.String(), func(t *testing.T) {
 			t.Parallel()
 			test(t, arch)
@@ -59,39 +57,9 @@ func TestCorpus(t *testing.T) {
 	})
 }
 
-// compile leaves out the case's -ffunction-sections and -fdata-sections, which atoms stand in for.
-func compile(t *testing.T, dir string, arch target.Arch, c *corpus.Case) (linkArgs []string) {
-	args := []string{darwin[arch], "-c", "-O0", "-ffreestanding", "-fno-stack-protector", "-w"}
-	if slices.Contains(c.CFlags, "-fcommon") {
-		args = append(args, "-fcommon")
-	}
-	var members []string
-	for _, source := range c.Sources {
-		write(t, filepath.Join(dir, source.Name), source.Data)
-		args = append(args, source.Name)
-		if object := strings.TrimSuffix(source.Name, ".c") + ".o"; slices.Contains(c.Archived, source.Name) {
-			members = append(members, object)
-		} else {
-			linkArgs = append(linkArgs, object)
-		}
-	}
-	toolchain.Output(t, dir, "clang", args...)
-	if c.GC {
-		linkArgs = append(linkArgs, "--gc-sections")
-	}
-	if members == nil {
-		return linkArgs
-	}
-	toolchain.Output(t, dir, "llvm-ar", append([]string{"--format=darwin", "rcs", "libcase.a"}, members...)...)
-	if c.Whole {
-		linkArgs = append(linkArgs, "--whole-archive")
-	}
-	return append(linkArgs, "libcase.a", "--no-whole-archive")
-}
-
 func runCase(t *testing.T, arch target.Arch, c *corpus.Case, main string) {
 	dir := t.TempDir()
-	out, err := link(t, dir, append([]string{main}, compile(t, dir, arch, c)...)...)
+	out, err := link(t, dir, append([]string{main}, c.CompileMachO(t, arch).Args...)...)
 	var want string
 	if c.Undefined != "" {
 		want = "undefined reference to `" + c.Undefined + "'"
@@ -147,7 +115,7 @@ func TestSameAsELF(t *testing.T) {
 	eachArch(t, func(t *testing.T, arch target.Arch) {
 		for _, level := range []string{"-O0", "-O2", "-Oz"} {
 			dir := t.TempDir()
-			toolchain.Output(t, dir, "clang", darwin[arch], level, "-g", "-c", "-ffreestanding", "-fno-stack-protector", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", source)
+			toolchain.Output(t, dir, "clang", corpus.Darwin[arch], level, "-g", "-c", "-ffreestanding", "-fno-stack-protector", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", source)
 			for _, gc := range []string{"--gc-sections", "--no-gc-sections"} {
 				if out, err := link(t, dir, "varied.o", gc, "--icf=all"); err != nil || out != "" {
 					t.Fatalf("%s %s: %v\n%s", level, gc, err, out)
