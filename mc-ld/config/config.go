@@ -228,6 +228,7 @@ type Config struct {
 	StartStopGC         bool
 	StartStopVisibility string // "" for protected
 	ICF                 ICF
+	ShareTails          bool     // of strings
 	KeepUnique          []string // symbols that --icf leaves alone
 	NoRelax             bool
 

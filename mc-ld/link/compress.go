@@ -103,7 +103,7 @@ func (l *linker) compressDebugSections() {
 	for i := range l.sections {
 		s := &l.sections[i]
 		if strings.HasPrefix(s.name, ".debug") && elf.SectionFlag(s.Flags)&elf.SHF_ALLOC == 0 && s.Size > 0 && elf.SectionType(s.Type) != elf.SHT_NOBITS {
-			for _, c := range s.chunks(0) {
+			for _, c := range withZeros(s.chunks(0), s.Size) {
 				parts[s] = append(parts[s], &compressedPart{job: job{c.offset, c.size, []chunk{c}}})
 			}
 			all = append(all, parts[s]...)
@@ -124,6 +124,20 @@ func (l *linker) compressDebugSections() {
 	for s, parts := range parts {
 		l.replaceByCompressed(s, parts)
 	}
+}
+
+// withZeros fills the gaps that the chunks of a section leave to the zeros of a new file.
+func withZeros(chunks []chunk, size uint64) (all []chunk) {
+	end := uint64(0)
+	for _, c := range append(chunks, chunk{offset: size}) {
+		for ; end < c.offset; end += jobSize {
+			all = append(all, chunk{end, min(c.offset-end, jobSize), func(_ *worker, out []byte) { clear(out) }})
+		}
+		if end = c.offset + c.size; c.size > 0 {
+			all = append(all, c)
+		}
+	}
+	return all
 }
 
 func (p *compressedPart) deflate(w *worker) (err error) {

@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"mc/lib/archive"
@@ -78,16 +76,17 @@ func (l *linker) openSource(path string) (*diag.Source, error) {
 	return diag.NewSource(path, mem.String(data)), err
 }
 
-// inputAt returns the input that is the file at path, or "". Only inputs of the same name are looked at:
-// replacing a file under another name leaves the input as it is.
+// inputAt returns the input that is the file at path, under whatever name, or "".
 func (l *linker) inputAt(path string) string {
-	name := filepath.Base(path)
+	output, err := os.Lstat(path)
+	if err != nil || !output.Mode().IsRegular() {
+		return ""
+	}
 	for _, f := range l.opened {
-		if !strings.HasSuffix(f.path, name) {
+		if f.Data != nil && int64(len(f.Data)) != output.Size() { // spares nearly every input a system call
 			continue
 		}
-		input, inputErr := os.Lstat(f.path)
-		if output, err := os.Lstat(path); err == nil && inputErr == nil && input.Mode().IsRegular() && os.SameFile(input, output) {
+		if input, err := os.Stat(f.path); err == nil && os.SameFile(input, output) {
 			return f.path
 		}
 	}

@@ -100,10 +100,14 @@ func (l *linker) mergePieces() {
 		})
 	}
 	each(table.enter)
+	var tails []tail
+	if l.sharesTails() {
+		tails = table.findTails()
+	}
 	each(func(_ int, m *mergeSection) {
 		size := uint64(0)
 		for i := m.first; i < m.first+m.count; i++ {
-			if p := &l.pieces[i]; table.earlier[i] == 0 {
+			if p := &l.pieces[i]; table.earlier[i] == 0 && p.out != 0 {
 				start := alignUp(size, 1<<m.alignAt(p.offset))
 				p.home, p.out, size = uint32(m.sec), uint32(start), start+uint64(p.out)
 			}
@@ -112,6 +116,9 @@ func (l *linker) mergePieces() {
 			l.secs[m.sec].Align = 0
 		}
 	})
+	for _, t := range tails {
+		l.pieces[t.piece].home, l.pieces[t.piece].out = l.pieces[t.of].home, l.pieces[t.of].out+t.offset
+	}
 	each(func(_ int, m *mergeSection) {
 		for i := m.first; i < m.first+m.count; i++ {
 			if leader := table.leader(i); leader != i {

@@ -168,6 +168,8 @@ func (l *linker) addressAction(kind *arch.Reloc, attrs attr, writable bool) acti
 			return bySymbol
 		case l.cfg.Kind == config.Shared:
 			return notExpressed
+		case attrs&undefinedWeak != 0 && l.cfg.PIC() && l.arch.Is64 && kind.From != arch.Zero && !isCall(kind):
+			return notExpressed // no distance leads to null wherever the program is loaded
 		case attrs&undefinedWeak != 0:
 			return atLinkTime
 		case moves, attrs&isFunc != 0 && l.arch.PLT.NeedsGOTBase:

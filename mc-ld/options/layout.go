@@ -20,6 +20,11 @@ var layoutOptions = []Option{
 			c.ICF = config.ICF(i)
 			return err
 		}},
+	{Names: names{"-O"}, Value: "LEVEL", Help: "At 2 or more, store a string that ends another inside it",
+		text: func(c *Command, v string) {
+			level, _ := strconv.Atoi(v) // as in GNU ld, a word such as "s" means 0
+			c.ShareTails = level >= 2
+		}},
 	{Names: names{"--keep-unique"}, Value: "SYMBOL", Help: "Never fold SYMBOL",
 		text: func(c *Command, v string) { c.KeepUnique = append(c.KeepUnique, v) }},
 	{Names: names{"--relax"}, Off: names{"--no-relax"}, Help: "Rewrite code into cheaper forms (default)",
