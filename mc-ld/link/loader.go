@@ -2,6 +2,8 @@ package link
 
 import (
 	"debug/elf"
+
+	"mc/mc-ld/arch"
 	"slices"
 )
 
@@ -138,6 +140,11 @@ func (l *linker) otherRelocs(put func(elf.Rela64)) []elf.Rela64 {
 		switch to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend); {
 		case l.loaderMeasures(l.relocKind(r)):
 			add(l.placeOf(site.sec, r), dyn.Distance, to.id, uint64(r.Addend))
+		case l.relocKind(r).Of == arch.TPOffset:
+			if to.attrs&preemptible == 0 {
+				to.id = 0
+			}
+			add(l.placeOf(site.sec, r), dyn.TPOff, to.id, 0) // REL keeps the offset in place
 		case to.attrs&preemptible != 0:
 			add(l.placeOf(site.sec, r), dyn.Absolute, to.id, uint64(r.Addend))
 		case l.slotsOf(to).needs&needsAddress != 0:

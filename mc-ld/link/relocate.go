@@ -183,7 +183,11 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 			operand = l.elfSymbol(l.defs[to.id]).Size
 		}
 	case arch.TPOffset:
-		operand -= l.tp
+		if l.executable() {
+			operand -= l.tp
+		} else if operand -= l.tls.Vaddr; to.attrs&preemptible != 0 { // the loader adds the rest
+			operand = 0
+		}
 	case arch.DTPOffset:
 		operand -= l.tls.Vaddr
 	case arch.BlockOffset:

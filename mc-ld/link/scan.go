@@ -245,12 +245,22 @@ func (s *scanner) scanOne(id secID, f *file, rels []elf.Rela64, i int) (skip int
 			fail(s.cannotExpress())
 		}
 	case arch.TPOffset:
-		if !s.executable() || to.attrs&(imported|undefinedWeak) == imported {
+		if s.cfg.Kind == config.Shared && s.isRELWord(kind) {
+			if result.staticTLS = true; to.attrs&preemptible != 0 {
+				s.need(to, needsDynsym)
+			}
+			result.symbolic = append(result.symbolic, loaderSite{id, uint32(i)})
+			s.notePatch(id, i, to)
+		} else if !s.executable() || to.attrs&(imported|undefinedWeak) == imported {
 			fail(s.cannotExpress())
 		}
 	case arch.TPSlot:
 		s.need(to, needsTPSlot)
-		if result.staticTLS = true; kind.From == arch.Zero && !kind.LowBits && s.cfg.PIC() {
+		result.staticTLS = true
+		if moves := kind.From == arch.Zero && !kind.LowBits && s.cfg.PIC(); moves && s.isRELWord(kind) {
+			result.indexes = append(result.indexes, uint32(i))
+			s.notePatch(id, i, to)
+		} else if moves {
 			fail(s.cannotExpress())
 		}
 	case arch.GDSlots:
@@ -319,11 +329,20 @@ func (s *scanner) scanAddress(id secID, i int, kind *arch.Reloc, to *referent) s
 	case byResolver:
 		result.symbolic = append(result.symbolic, loaderSite{id, uint32(i)})
 	}
-	if !writable {
-		result.noteTextReloc(reference{to.id, id, s.inputs[id].rels[i].Off})
-	}
+	s.notePatch(id, i, to)
 	return ""
 }
+
+// notePatch notes that the loader applies relocation i of a section.
+func (s *scanner) notePatch(id secID, i int, to *referent) {
+	if s.secs[id].Flags&elf.SHF_WRITE == 0 {
+		s.w.scan.noteTextReloc(reference{to.id, id, s.inputs[id].rels[i].Off})
+	}
+}
+
+// isRELWord reports whether the loader can add to whatever a relocation stores. That is how position-dependent i386
+// code with thread-local variables gets into a shared object.
+func (l *linker) isRELWord(kind *arch.Reloc) bool { return !l.arch.Rela && l.isWord(kind) }
 
 func (l *linker) attrsOf(id symID) attr { return attr(atomic.LoadUint32((*uint32)(&l.syms[id].attrs))) }
 
