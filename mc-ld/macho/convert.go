@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"mc/lib/elffile"
 )
@@ -116,7 +117,11 @@ func commonAlignment(s *symbol) uint64 {
 func (c *converter) define(made *elffile.Symbol, s *symbol, ends []uint64) {
 	atom, offset := atomAt(s.at)
 	home := &c.out.Sections[atom]
-	if made.Section, made.Value, made.Type = uint32(atom+1), offset, elf.STT_OBJECT; home.Flags&elf.SHF_EXECINSTR != 0 {
+	made.Section, made.Value = uint32(atom+1), offset
+	if strings.HasPrefix(s.name, "ltmp") { // marks a section's start, and must not pass for what lies there
+		return
+	}
+	if made.Type = elf.STT_OBJECT; home.Flags&elf.SHF_EXECINSTR != 0 {
 		made.Type = elf.STT_FUNC
 	}
 	if next, _ := slices.BinarySearch(ends, s.at.offset+1); next < len(ends) {

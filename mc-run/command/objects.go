@@ -64,7 +64,8 @@ func (r *request) tryInProcess(b *chain.Build, o objects) error {
 	if b.Target != target.Host() || asksForLinker || o.OwnsEntry() {
 		return nil
 	}
-	if form, err := o.Classify(); err != nil || form == startup.Model {
+	form, err := o.Classify()
+	if err != nil || form == startup.Model {
 		return err
 	}
 	options := inprocess.Options{SearchDirs: b.LibraryDirs}
@@ -74,10 +75,11 @@ func (r *request) tryInProcess(b *chain.Build, o objects) error {
 	for _, library := range b.Libraries {
 		options.Inputs = append(options.Inputs, inprocess.Input{Name: strings.TrimPrefix(library, "-l"), Library: true})
 	}
-	if runtime := filepath.Join(root.TargetDir(r.tree, b.Target), root.RuntimeArchive); system.Exists(runtime) {
+	// Objects that lack a main would get the archive's, which is a MODEL's.
+	if runtime := filepath.Join(root.TargetDir(r.tree, b.Target), root.RuntimeArchive); form == startup.Program && system.Exists(runtime) {
 		options.Inputs = append(options.Inputs, inprocess.Input{Name: runtime, LastResort: true})
 	}
-	err := inprocess.Exec(options, slices.Concat([]string{r.options.Name}, r.options.Args))
+	err = inprocess.Exec(options, slices.Concat([]string{r.options.Name}, r.options.Args))
 	if errors.Is(err, inprocess.ErrNeedsProcess) {
 		return nil
 	}
