@@ -29,6 +29,12 @@ type hoisted struct {
 	value ssa.Value
 }
 
+// made is a constant and the register that it was last made in.
+type made struct {
+	value ssa.Value
+	reg   Reg
+}
+
 // Selector turns SSA form into machine instructions. It can be used for one function after another.
 type Selector struct {
 	*ssa.Func
@@ -47,6 +53,7 @@ type Selector struct {
 	constant map[hoisted]Reg
 	pending  map[ssa.BlockID][]ssa.Value
 	pooled   map[int64]int32
+	recent   [16]made // in the current block and before its next call, by value
 	shuffler Shuffler
 }
 
@@ -141,6 +148,7 @@ func (s *Selector) selectBlock(id ssa.BlockID) {
 			s.epoch++
 		}
 	}
+	clear(s.recent[:])
 	s.makePending(id)
 	switch block.Kind {
 	case ssa.Trap:
@@ -203,6 +211,7 @@ func (s *Selector) repeatable(dst Reg, in *ssa.Inst) {
 func (s *Selector) call(in *ssa.Inst) {
 	site, callee := &s.Sites[in.Imm], s.At(in.A)
 	call := Inst{Op: Call, Imm: in.Imm, Place: Place{Kind: AtSymbol, ID: int32(callee.Imm)}}
+	clear(s.recent[:])
 	s.storeArgs(site)
 	if reg, indirect := s.target.CalleeReg(callee, site); indirect {
 		call.Place, call.Uses = Place{Disp: int32(reg)}, SetOf(reg)
@@ -350,9 +359,30 @@ func (s *Selector) Reg(v ssa.Value) Reg {
 	if s.HoistsConstants() {
 		return s.hoist(s.Dominators().Parent[s.profile.Loop[s.block]], v)
 	}
-	reg := s.NewReg(BankOf(in.Class))
-	s.repeatable(reg, in)
-	return reg
+	recent := &s.recent[int(v)%len(s.recent)]
+	if recent.value != v || !s.makeEarlier(recent.reg) {
+		*recent = made{v, s.NewReg(BankOf(in.Class))}
+		s.repeatable(recent.reg, in)
+	}
+	return recent.reg
+}
+
+// maxShared is how many instructions a constant stays in its register for, to save making it again.
+const maxShared = 24
+
+// makeEarlier moves the making of a constant up to the current instruction, if it follows soon and no call intervenes.
+func (s *Selector) makeEarlier(reg Reg) bool {
+	insts := s.Out.Insts
+	for i := len(insts) - 1; i >= max(len(insts)-maxShared, 0) && insts[i].Clobbers == 0; i-- {
+		if in := insts[i]; in.Remat && in.Ops[Dst].Reg == reg {
+			if i < s.chunk {
+				insts[i] = Inst{}
+				s.Emit(in)
+			}
+			return true
+		}
+	}
+	return false
 }
 
 // HoistsConstants reports whether the current block is so busy in its loop that its constants are made before that.
