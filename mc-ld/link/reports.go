@@ -12,7 +12,9 @@ import (
 func (l *linker) writeReports() {
 	l.writeMap()
 	if l.cfg.DependencyFile != "" {
-		l.writeReport(l.cfg.DependencyFile, l.dependencies())
+		if rule := l.dependencies(); !l.log.failed() {
+			l.writeReport(l.cfg.DependencyFile, rule)
+		}
 	}
 	if l.cfg.Summary {
 		l.printSummary()
@@ -25,13 +27,19 @@ func (l *linker) writeReports() {
 // dependencies returns a rule for make that lists every file read, and an empty rule for each, in case it is deleted.
 func (l *linker) dependencies() string {
 	escape := strings.NewReplacer(" ", `\ `, "\t", "\\\t", "#", `\#`, "$", "$$", ":", `\:`)
+	quote := func(path string) string {
+		if strings.ContainsAny(path, ";\n") { // what follows would be a command
+			l.log.errorf("--dependency-file: make cannot name %q", path)
+		}
+		return escape.Replace(path)
+	}
 	var paths []string
 	for _, f := range l.opened {
-		paths = append(paths, escape.Replace(f.path))
+		paths = append(paths, quote(f.path))
 	}
 	slices.Sort(paths) // files are opened on all cores
 	paths = slices.Compact(paths)
-	text := escape.Replace(l.outputPath()) + ": \\\n  " + strings.Join(paths, " \\\n  ") + "\n"
+	text := quote(l.outputPath()) + ": \\\n  " + strings.Join(paths, " \\\n  ") + "\n"
 	if len(paths) > 0 {
 		text += "\n" + strings.Join(paths, ":\n\n") + ":\n"
 	}

@@ -42,9 +42,12 @@ func FindCLibrary(dirs []string, arch target.Arch) (CLibrary, error) {
 // machineOf returns the machine of an ELF file, and EM_NONE for anything else.
 func machineOf(path string) elf.Machine {
 	contents, err := mem.Open(path)
+	if err != nil {
+		return elf.EM_NONE
+	}
 	defer contents.Close()
 	var f elffile.File
-	if err != nil || f.ParseHeader(contents.Data) != nil {
+	if f.ParseHeader(contents.Data) != nil {
 		return elf.EM_NONE
 	}
 	return elf.Machine(f.Header.Machine)
