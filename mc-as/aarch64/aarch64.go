@@ -85,8 +85,8 @@ func rawReloc(name string, number int64, size int) (kind uint32, isBranch bool, 
 	if size < 4 {
 		return 0, false, errors.New("raw code for aarch64 is made of whole words")
 	}
-	reloc, w := elf.R_AARCH64_NONE, uint32(number)
-	switch {
+	var reloc elf.R_AARCH64
+	switch w := uint32(number); {
 	case name == "BRANCH26" && w&0xfc000000 == bl:
 		reloc = elf.R_AARCH64_CALL26
 	case name == "BRANCH26" && w&0xfc000000 == b:
