@@ -55,6 +55,8 @@ func (c *compiler) placeFunc(n int32, f *function) {
 	code, size := f.code, int64(len(f.code.Text))
 	if f.section = c.sectionOf(n, c.kindOf(&f.Decl, text, false)); f.section.Type == elf.SHT_NOBITS {
 		c.fail(&f.Decl, "is a function, so its section cannot be zero-filled")
+	} else if f.section.Flags&elf.SHF_EXECINSTR == 0 && f.SectionFlags == "" {
+		c.fail(&f.Decl, "is a function, so its section must hold code, unless it gives flags")
 	}
 	align := max(f.Align, c.set.FuncAlign)
 	if f.Align != 0 || f.Naked { // pieces of .init and .fini must follow each other without a gap

@@ -198,12 +198,12 @@ func (r interval) isEmpty() bool { return r.low > r.high }
 // before it can wrap round. It never passes its first value the other way.
 func (k *knowledge) learnCounter(preds []ssa.Pred) {
 	f, header := k.f, &k.f.Blocks[k.at]
-	test := f.At(f.Resolve(header.Control))
+	test := f.At(header.Control)
 	if header.Kind != ssa.Branch || test.Op != ssa.Cmp || test.Cond() >= ssa.FEq || len(preds) < 2 {
 		return
 	}
 	for side, v := range [...]ssa.Value{test.A, test.B} {
-		counter, limit, cond := f.Resolve(v), f.Resolve(test.A+test.B-v), test.Cond()
+		counter, limit, cond := v, test.A+test.B-v, test.Cond()
 		if f.At(counter).Op != ssa.Phi || f.At(counter).Block != k.at {
 			continue
 		}

@@ -162,7 +162,7 @@ func (p *promoter) placeMerges() {
 			work = work[:len(work)-1]
 			for b := range frontier.all(from) {
 				if budget--; b != int32(scope) && dom.Dominates(scope, ssa.BlockID(b)) && p.merges.push(b, variable) {
-					work = append(work, b)
+					work, budget = append(work, b), budget-len(g.Preds(ssa.BlockID(b)))/2
 				}
 			}
 		}

@@ -69,6 +69,9 @@ func (s *simplifier) block(id ssa.BlockID) {
 			block.Control = s.Const(ssa.W, 0)
 		}
 	}
+	if s.graph.ClosesCycle(id) {
+		s.known.learnCounter(s.graph.Preds(id))
+	}
 	s.blocks[id].visited, s.blocks[id].memory = true, now
 }
 
@@ -106,8 +109,6 @@ func (s *simplifier) enter(id ssa.BlockID) memory {
 	}
 	if from := &s.Blocks[preds[0].From]; len(preds) == 1 && from.Kind == ssa.Branch && s.At(from.Control).Op == ssa.Cmp {
 		s.known.learn(s.At(from.Control), preds[0].Succ == 0)
-	} else if s.graph.ClosesCycle(id) {
-		s.known.learnCounter(preds)
 	}
 	return now
 }

@@ -182,10 +182,10 @@ func (e encoder) inPlace(code opcode, size int64, dst, a mach.Reg, imm int64) {
 }
 
 func (e encoder) double(code opcode, size int64, rm operand) {
-	switch code >> digitShift & 7 {
-	case doubleDigits[ssa.UDiv]:
+	switch code {
+	case onDouble(ssa.UDiv):
 		e.constant(dx, 4, 0)
-	case doubleDigits[ssa.Div]:
+	case onDouble(ssa.Div):
 		e.short(0x98, byte(size&8), cx) // cdq or cqo
 	}
 	e.put(code, size, 0, rm)

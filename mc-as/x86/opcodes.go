@@ -122,6 +122,10 @@ func (op opcode) toRM() opcode { return op - 2 }
 
 func shiftByImm(op ssa.Op) opcode { return 0xc1 | digit(shiftDigits[op]) | imm8 }
 
+func shiftByCount(op ssa.Op) opcode { return 0xd3 | digit(shiftDigits[op]) }
+
+func onDouble(op ssa.Op) opcode { return 0xf7 | digit(doubleDigits[op]) }
+
 // scalar returns the prefix of the vector instructions that work on one number of the given size.
 func scalar(size int64) opcode {
 	switch size {

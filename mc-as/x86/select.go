@@ -66,7 +66,9 @@ func (s selector) define(dst mach.Reg, out mach.Inst) {
 
 // tied emits an instruction that overwrites a copy of x.
 func (s selector) tied(dst mach.Reg, x ssa.Value, out mach.Inst) {
-	out.Ops[mach.A], out.Tied = s.Use(x), true
+	// An addition of registers can be a lea, which needs no copy.
+	adds := opcode(out.Code) == add.withImm() || opcode(out.Code) == add && out.Place.Kind == mach.NoPlace
+	out.Ops[mach.A], out.Tied = s.Use(x), !adds
 	s.define(dst, out)
 }
 
@@ -278,7 +280,7 @@ func (s selector) integer(dst mach.Reg, in *ssa.Inst) {
 	case op >= ssa.Shl && op <= ssa.Rotr && fixed:
 		inPlace(shiftByImm(op))
 	case op >= ssa.Shl && op <= ssa.Rotr:
-		out := inst(opInPlace, 0xd3|digit(shiftDigits[op]), size)
+		out := inst(opInPlace, shiftByCount(op), size)
 		out.Uses, out.Clobbers, out.Ops[mach.A], out.Tied = mach.SetOf(cx), mach.SetOf(cx), s.Use(in.A), true
 		s.Put(cx, in.B)
 		s.define(dst, out)
@@ -352,7 +354,7 @@ func (s selector) multiply(dst mach.Reg, in *ssa.Inst, n int64) {
 
 // double selects the multiplications and divisions that work on dx and ax.
 func (s selector) double(dst mach.Reg, in *ssa.Inst) {
-	out, result := inst(opDouble, 0xf7|digit(doubleDigits[in.Op]), in.Class.Size()), dx
+	out, result := inst(opDouble, onDouble(in.Op), in.Class.Size()), dx
 	out.Uses, out.Clobbers = mach.SetOf(ax), mach.SetOf(ax, dx)
 	x, y := in.A, in.B
 	if in.Op < ssa.Div && s.At(y).Op == ssa.Const {
