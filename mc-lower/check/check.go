@@ -22,6 +22,8 @@ type Program struct {
 	// WrapsMain reports that the symbol main is to call Main and then Fini. No start file could: in plain ELF it
 	// cannot tell this fini from a C function of the same name, and a C library's does not try.
 	WrapsMain bool
+	// IsModel reports that the file has the init and life of a MODEL.
+	IsModel bool
 
 	globals  []*ast.Decl // by name
 	builtins map[scan.Name]builtin

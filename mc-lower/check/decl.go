@@ -253,18 +253,25 @@ func (c *Checker) lifecycle() {
 		if c.Target.OS == target.MELF && c.Fini == nil && named != nil && named.IsDefinition() && named.Kind <= ast.VarDecl {
 			c.errors.Add(named.Span, source.BadDeclaration, "in a MELF program, fini must be an exported function with no parameters")
 		}
-	} else if first, life := c.exported("init"), c.exported("life"); first != nil && life != nil && fini != nil {
-		c.requireEntry(first, 3)
-		c.requireEntry(life, 0)
+	} else if first, life := c.exported("init"), c.exported("life"); first != nil && life != nil {
+		c.IsModel = c.fitsEntry(first, 3) && c.fitsEntry(life, 0)
+		if fini != nil { // or else they may be a library's functions that happen to have these names
+			c.requireEntry(first, 3)
+			c.requireEntry(life, 0)
+		}
 	}
 }
 
-func (c *Checker) requireEntry(d *ast.Decl, maxParams int) {
+func (c *Checker) fitsEntry(d *ast.Decl, maxParams int) bool {
 	fits := d.CResult && !d.Variadic && len(d.Params) <= maxParams && (d.CCount || len(d.Params) == 0)
 	for _, t := range d.Params[min(1, len(d.Params)):] {
 		fits = fits && (t == c.Uptr || t == c.Invalid)
 	}
-	if !fits {
+	return fits
+}
+
+func (c *Checker) requireEntry(d *ast.Decl, maxParams int) {
+	if !c.fitsEntry(d, maxParams) {
 		takes := map[int]string{0: "nothing", 3: "at most an integer count, uptr argv and uptr envp"}[maxParams]
 		c.errors.Add(d.Span, source.BadDeclaration, "%s must return an integer or nothing, and take %s", c.Text(d.Name), takes)
 	}

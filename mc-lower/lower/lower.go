@@ -95,7 +95,7 @@ func (u *Unit) isOverruled(d *ast.Decl) bool {
 	return own != d && (own.Symbol == d.Symbol && own.Kind <= ast.VarDecl || own == u.Main)
 }
 
-// lifecycle defines what a PROGRAM leaves to the compiler.
+// lifecycle defines what a PROGRAM or a MODEL leaves to the compiler.
 func (u *Unit) lifecycle() (b []byte) {
 	if u.WrapsMain {
 		params := ""
@@ -105,8 +105,13 @@ func (u *Unit) lifecycle() (b []byte) {
 		const wrapper = "\nexport function w $main(%s) {\n@start\n\t%%status =w call $%s(%[1]s)\n\tcall $fini()\n\tret %%status\n}\n"
 		return fmt.Appendf(b, wrapper, params, u.Main.Symbol)
 	}
-	if own := u.Lookup(u.Names.Find("fini"), false); u.Target.OS == target.MELF && u.Main != nil && (own == nil || own.System || own.Kind > ast.VarDecl) {
-		return append(b, "\nexport function $fini() {\n@start\n\tret\n}\n"...)
+	const emptyFini = "\n%s function $fini() {\n@start\n\tret\n}\n"
+	switch own := u.Lookup(u.Names.Find("fini"), false); {
+	case own != nil && !own.System && own.Kind <= ast.VarDecl:
+	case u.Target.OS == target.MELF && (u.Main != nil || u.IsModel):
+		return fmt.Appendf(b, emptyFini, "export")
+	case u.IsModel: // in plain ELF another object may have the real one
+		return fmt.Appendf(b, emptyFini, "weak")
 	}
 	return b
 }
