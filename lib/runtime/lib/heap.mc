@@ -26,7 +26,8 @@ struct Heap {
 
 #if os == "melf"
 #include <melf>
-// Each shared object has its own copy of this code, and all of them share the heap.
+// Each shared object has its own copy of this code, and all of them share the heap. Those copies may come from other
+// versions of the toolchain, so Heap and the layout of a block cannot change.
 static &mut Heap heap() { return (&mut Heap) (uptr) MELF_SCRATCH; }
 #else
 static Heap state;
