@@ -12,12 +12,14 @@ const (
 	ABIDynamic = 3 // shared objects and startup-dynamic executables
 )
 
-// The segments that fix a program's memory.
+// The program headers of an executable.
 const (
 	// ProgStack gives the size of the stack in p_memsz.
 	ProgStack elf.ProgType = 0x6d630001
 	// ProgHeap gives the heap's initial size in p_memsz and its limit in p_paddr.
 	ProgHeap elf.ProgType = 0x6d630002
+	// ProgLife gives the address of a low-level program's _life in p_vaddr.
+	ProgLife elf.ProgType = 0x6d630003
 )
 
 // An executable leaves these addresses to its loader. The context page comes first.

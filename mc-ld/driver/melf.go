@@ -3,7 +3,6 @@ package driver
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 
 	"mc/lib/target"
@@ -22,10 +21,12 @@ func (d *driver) checkMode(survey *startup.Survey, dynamic bool) error {
 	if survey.Target.OS != target.MELF {
 		return d.refuseSizes("this link is plain ELF")
 	}
-	d.MELF = &config.MELF{Dynamic: dynamic}
+	d.MELF, d.BindNow = &config.MELF{Dynamic: dynamic}, true
 	switch {
 	case d.Kind == config.PIE || d.Interpreter != "":
 		return errors.New("-pie and --dynamic-linker do not apply to MELF; use --dynamic")
+	case d.Init != "" || d.Fini != "":
+		return errors.New("-init and -fini do not apply to MELF, which runs no constructors or destructors")
 	case d.Kind != config.Shared && d.Soname != "":
 		return errors.New("--soname applies only to a shared object; add --shared")
 	case d.Kind == config.Relocatable && survey.SharedObject != "":
@@ -38,6 +39,10 @@ func (d *driver) checkMode(survey *startup.Survey, dynamic bool) error {
 		return errors.New("a MELF shared object needs --soname=NAME")
 	case strings.Contains(d.Soname, "/"):
 		return fmt.Errorf("the soname %q contains a slash; it names a library, not a path", d.Soname)
+	case survey.Lifecycle() != "":
+		return fmt.Errorf("a MELF shared object has no lifecycle, but found %s", survey.Lifecycle())
+	case d.Entry != "":
+		return errors.New("-e does not apply to a MELF shared object, which has no lifecycle")
 	}
 	return d.refuseSizes("a shared object has no stack or heap")
 }
@@ -68,8 +73,12 @@ func (d *driver) refuseSizes(reason string) error {
 }
 
 func (d *driver) setSizes(arch target.Arch) error {
+	space := uint64(1) << 47 // what Linux gives a 64-bit process
+	if arch.PtrSize() == 4 {
+		space = 1 << 32
+	}
 	for _, o := range d.sizeOptions() {
-		if arch.PtrSize() == 4 && o.bytes > math.MaxUint32 {
+		if o.bytes >= space {
 			return fmt.Errorf("%s: %d bytes do not fit the address space of %s", o.name, o.bytes, arch)
 		}
 	}

@@ -150,7 +150,7 @@ func (l *linker) dynamicTags() []elf.Dyn64 {
 		add(elf.DT_TEXTREL, 0)
 		flags |= elf.DF_TEXTREL
 	}
-	if cfg.BindNow || cfg.MELF != nil {
+	if cfg.BindNow {
 		flags, flags1 = flags|elf.DF_BIND_NOW, flags1|elf.DF_1_NOW
 	}
 	if cfg.Kind == config.Shared && cfg.Symbolic == config.SymbolicAll && l.exportList == nil {

@@ -74,7 +74,7 @@ func (l *linker) tieGroups(f *file) {
 
 // rootSymbols returns the symbols that the output needs whatever refers to them.
 func (l *linker) rootSymbols() []symID {
-	ids := append(slices.Concat(l.roots, l.optionalRoots()), l.initSymbol(), l.finiSymbol())
+	ids := append(slices.Concat(l.roots, l.optionalRoots()), l.initSymbol(), l.finiSymbol(), l.lifeSymbol())
 	if l.dynamic || l.cfg.GCKeepExported {
 		ids = append(ids, l.collectSymbols(func(id symID) bool {
 			return l.syms[id].attrs&exported != 0 || l.cfg.GCKeepExported && l.syms[id].sec != 0 && !l.details[id].local

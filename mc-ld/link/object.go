@@ -3,13 +3,11 @@ package link
 import (
 	"bytes"
 	"debug/elf"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
 	"mc/lib/elffile"
-	"mc/lib/melf"
 	"mc/lib/mem"
 	"mc/mc-ld/macho"
 )
@@ -143,8 +141,8 @@ func (l *linker) readHeaders(f *file) error {
 		return fmt.Errorf("is for %s (%s), which is incompatible with %s output",
 			elf.Machine(h.Machine), elf.Class(h.Ident[elf.EI_CLASS]), l.archID)
 	}
-	if isMELF := elf.OSABI(h.Ident[elf.EI_OSABI]) == melf.OSABI; isMELF != (l.cfg.MELF != nil) && !f.binary {
-		return errors.New("MELF and plain ELF inputs do not mix")
+	if err := l.checkProfile(h); err != nil && !f.binary {
+		return err
 	}
 	table := elf.SHT_DYNSYM
 	if f.shared == nil {

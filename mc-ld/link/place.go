@@ -4,9 +4,6 @@ import (
 	"debug/elf"
 	"slices"
 	"strings"
-
-	"mc/lib/melf"
-	"mc/mc-ld/config"
 )
 
 func (l *linker) placeSections() {
@@ -25,7 +22,9 @@ func (l *linker) placeSections() {
 		}
 	}
 	if l.cfg.MELF != nil {
-		l.applyMELFProfile(l.cfg.MELF)
+		if l.checkMELFSections(); l.executable() {
+			l.addMELFHeaders(l.cfg.MELF)
+		}
 	}
 }
 
@@ -41,38 +40,6 @@ func (l *linker) reverseOldConstructors(id secID) {
 	in.data, in.rels = slices.Concat(words...), slices.Clone(in.rels)
 	for i := range in.rels {
 		in.rels[i].Off = size - word - in.rels[i].Off
-	}
-}
-
-// applyMELFProfile adds an executable's fixed memory, and checks that a shared object keeps to text, data and bss.
-func (l *linker) applyMELFProfile(profile *config.MELF) {
-	const readWrite = uint32(elf.PF_R | elf.PF_W)
-	if l.executable() {
-		l.layout.Extra = []elf.Prog64{{Type: uint32(melf.ProgStack), Flags: readWrite, Memsz: profile.StackSize, Align: 16}}
-		if !profile.NoHeap {
-			heap := elf.Prog64{Type: uint32(melf.ProgHeap), Flags: readWrite, Memsz: profile.HeapSize, Paddr: profile.HeapLimit, Align: 16}
-			l.layout.Extra = append(l.layout.Extra, heap)
-		}
-	}
-	for _, out := range l.layout.Outputs {
-		if l.cfg.Kind != config.Shared || out.Flags&elf.SHF_ALLOC == 0 || out.Name == ".text" || out.Name == ".data" || out.Name == ".bss" {
-			continue
-		}
-		for _, id := range out.Members {
-			if l.inputs[id].file != 0 && l.secs[id].Size > 0 {
-				l.log.errorf("%s: a MELF shared object may hold only .text, .data and .bss", l.describe(id))
-			}
-		}
-	}
-}
-
-// checkLoaderRoom refuses a MELF executable that no loader could start.
-func (l *linker) checkLoaderRoom() {
-	for _, p := range l.layout.Segments {
-		if l.cfg.MELF != nil && l.executable() && elf.ProgType(p.Type) == elf.PT_LOAD && p.Vaddr < melf.LoaderEnd && p.Vaddr+p.Memsz > melf.LoaderStart {
-			l.log.errorf("the segment from %#x to %#x runs into the MELF loader's addresses, %#x to %#x; keep large arrays on the heap",
-				p.Vaddr, p.Vaddr+p.Memsz, melf.LoaderStart, melf.LoaderEnd)
-		}
 	}
 }
 
@@ -103,8 +70,9 @@ func (l *linker) assignAddresses() {
 			return
 		}
 	}
-	l.log.fail(l.layout.Check())
-	l.checkLoaderRoom()
+	if l.log.fail(l.layout.Check()); l.cfg.MELF != nil && l.executable() {
+		l.settleMELFHeaders()
+	}
 	if l.checkScripts(); l.log.failed() {
 		l.writeMap() // it shows what has filled a region
 	}

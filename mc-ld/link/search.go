@@ -45,7 +45,7 @@ func (l *linker) searchPath() iter.Seq[string] {
 	}
 }
 
-// try opens a file that may not exist. One for another architecture is passed over with a warning.
+// try opens a file that may not exist. One for another target is passed over with a warning.
 func (l *linker) try(path, wanted string) ([]byte, bool) {
 	if known, ok := l.byPath[path]; ok && known.file != nil {
 		return known.file.raw, true
@@ -84,10 +84,16 @@ func (l *linker) findLibrary(name string, static bool) (string, []byte, error) {
 	if exact, ok := strings.CutPrefix(name, ":"); ok {
 		return l.search("-l"+name, exact)
 	}
-	if static || l.relocatable() {
-		return l.search("-l"+name, "lib"+name+".a")
+	if !static && !l.relocatable() {
+		return l.search("-l"+name, "lib"+name+".so", "lib"+name+".a")
 	}
-	return l.search("-l"+name, "lib"+name+".so", "lib"+name+".a")
+	path, data, err := l.search("-l"+name, "lib"+name+".a")
+	if err != nil {
+		if shared, _, missing := l.search("-l"+name, "lib"+name+".so"); missing == nil {
+			err = fmt.Errorf("%w: only a dynamic link can use %s, and there is no lib%s.a", err, shared, name)
+		}
+	}
+	return path, data, err
 }
 
 // findScript finds a script for -T or INCLUDE, or a version script: in the current folder, then on the search path.
@@ -170,14 +176,14 @@ func archOfELF(f *elffile.File) (target.Arch, bool) {
 	return id, ok && !f.Big && f.Is64 == (id.PtrSize() == 8)
 }
 
-// isForeign reports whether a library, or a script that stands in for one, is for another architecture.
+// isForeign reports whether a library, or a script that stands in for one, is for another target.
 func (l *linker) isForeign(path string, data []byte) bool {
 	if first := l.firstObject(path, data); macho.Is(first) {
 		id, ok := macho.ArchOf(first)
 		return ok && id != l.archID
 	} else if f := (elffile.File{}); f.ParseHeader(first) == nil {
 		id, ok := archOfELF(&f)
-		return !ok || id != l.archID
+		return !ok || id != l.archID || isMELF(&f.Header) != (l.cfg.MELF != nil)
 	}
 	if archive.Is(data) || isObject(data) {
 		return false

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"cmp"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -76,10 +75,12 @@ func (g *callGraph) roots() []*stackbound.Function {
 	}
 	main, model := defined("main"), defined("init", "life", "fini")
 	switch {
+	case g.cfg.MELF != nil && defined("__mc_run") == nil: // it has no start files, whatever else its functions are called
+		return defined(g.entryName, "_life")
 	case len(model) == 3 && (main == nil || g.files[g.defs[g.names.find("main")].file].member != ""):
 		return model // with a C library, the runtime archive has the main that drives it
 	case main == nil:
-		return defined(cmp.Or(g.cfg.Entry, "_start"), "_life")
+		return defined(g.entryName)
 	case g.cfg.MELF != nil:
 		return defined("main", "fini")
 	}

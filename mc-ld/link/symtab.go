@@ -32,7 +32,7 @@ type symbolTable struct {
 
 func (l *linker) writesRelocs() bool { return l.relocatable() || l.cfg.EmitRelocs }
 
-func (l *linker) hasSymtab() bool { return !l.cfg.StripAll || l.writesRelocs() || l.cfg.MELF != nil }
+func (l *linker) hasSymtab() bool { return !l.cfg.StripAll || l.writesRelocs() }
 
 func (l *linker) planSymtab() {
 	t := &l.symtab

@@ -90,6 +90,9 @@ func (s *Survey) defined() (all rootSet) {
 // OwnsEntry reports whether a listed object has a strong _start.
 func (s *Survey) OwnsEntry() bool { return s.defined()&lowStart != 0 }
 
+// Lifecycle lists where the listed objects define _start and _life. It is empty if they do not.
+func (s *Survey) Lifecycle() string { return s.where(lowRoots) }
+
 // together reports whether one object defines all of a set.
 func (s *Survey) together(set rootSet) bool {
 	for _, o := range s.objects {

@@ -79,7 +79,7 @@ func StartsWithMELF(cfg *config.Config) bool {
 	for i := range cfg.Inputs {
 		if in := &cfg.Inputs[i]; in.Kind == config.File && !in.Binary {
 			_ = load(cfg, in) // the link reports a file that cannot be read
-			t, _ := targetOf(in.Data)
+			t, _ := targetOf(cfg, in)
 			return t.OS == target.MELF
 		}
 	}
@@ -106,7 +106,7 @@ func examine(cfg *config.Config, in *config.Input) (found facts) {
 	if found.err = load(cfg, in); found.err != nil {
 		return found
 	}
-	found.target, found.hasTarget = targetOf(in.Data)
+	found.target, found.hasTarget = targetOf(cfg, in)
 	if macho.Is(in.Data) {
 		converted, err := macho.ToELF(in.Data)
 		if err != nil {
@@ -139,9 +139,12 @@ func (found *facts) readELF(data []byte) error {
 }
 
 // targetOf returns the target of an ELF or Mach-O file, or of an archive's first indexed member.
-func targetOf(data []byte) (target.Target, bool) {
+func targetOf(cfg *config.Config, in *config.Input) (target.Target, bool) {
+	data := in.Data
 	if archive.Is(data) {
-		data = firstMember(data)
+		var thin archive.Loader
+		defer thin.Close()
+		data = firstMember(cfg.InSysroot(in.Name), data, &thin)
 	}
 	var f elffile.File
 	if f.ParseHeader(data) != nil {
@@ -156,10 +159,14 @@ func targetOf(data []byte) (target.Target, bool) {
 	return t, ok
 }
 
-func firstMember(data []byte) []byte {
+// firstMember returns nil for a damaged archive, which the link reports.
+func firstMember(path string, data []byte, thin *archive.Loader) []byte {
 	if parsed, err := archive.Parse(data); err == nil {
 		for _, offset := range parsed.Symbols() {
-			member, _ := parsed.MemberAt(offset)
+			member, err := parsed.MemberAt(offset)
+			if err == nil && parsed.Thin {
+				member, _ = thin.Load(path, member)
+			}
 			return member.Data
 		}
 	}
@@ -178,7 +185,7 @@ func targetOfLibraries(cfg *config.Config) (target.Target, bool) {
 		for _, dir := range cfg.SearchDirs {
 			for _, name := range names {
 				if library := (config.Input{Name: dir + "/" + name}); load(cfg, &library) == nil {
-					return targetOf(library.Data)
+					return targetOf(cfg, &library)
 				}
 			}
 		}

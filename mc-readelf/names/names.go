@@ -195,6 +195,8 @@ func (p Platform) SegmentType(kind elf.ProgType) string {
 		return "STACK"
 	case p.OSABI == melf.OSABI && kind == melf.ProgHeap:
 		return "HEAP"
+	case p.OSABI == melf.OSABI && kind == melf.ProgLife:
+		return "LIFE"
 	case kind == ProgSFrame:
 		return "GNU_SFRAME"
 	case kind >= elf.PT_LOPROC && kind <= elf.PT_HIPROC:

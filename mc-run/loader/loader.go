@@ -37,7 +37,7 @@ func Bind(executable []byte, options Options) (*Image, error) {
 	}
 	program.name = "the program"
 	image := &Image{Options: options, program: program}
-	if err := image.readMemory(); err != nil {
+	if err := image.readHeaders(); err != nil {
 		return nil, err
 	}
 	if image.starter, err = readModule(options.Starter); err != nil {
@@ -49,14 +49,11 @@ func Bind(executable []byte, options Options) (*Image, error) {
 	if err := image.place(); err != nil {
 		return nil, err
 	}
-	if image.life, err = program.findLife(); err != nil {
-		return nil, err
-	}
 	return image, relocate(append([]*module{program}, image.libraries...))
 }
 
-// readMemory finds the sizes of the stack and the heap.
-func (image *Image) readMemory() error {
+// readHeaders finds the sizes of the stack and the heap, and _life.
+func (image *Image) readHeaders() error {
 	const maxSize = 1 << 56 // beyond every address space, and far from wrapping round
 	c := &image.context
 	for _, p := range image.program.headers {
@@ -65,11 +62,15 @@ func (image *Image) readMemory() error {
 			c.stackSize = p.Memsz
 		case melf.ProgHeap:
 			c.heapSize, c.heapLimit = p.Memsz, p.Paddr
+		case melf.ProgLife:
+			if image.life = p.Vaddr; !image.program.hasCodeAt(p.Vaddr) {
+				return fmt.Errorf("has its _life at %#x, where there is no code", p.Vaddr)
+			}
 		}
 	}
 	switch {
 	case c.stackSize == 0 || c.stackSize%16 != 0:
-		return errors.New("has no STACK segment with a size that is a positive multiple of 16")
+		return errors.New("has no STACK segment with a size that is a positive multiple of 16; GNU strip and objcopy erase it")
 	case c.heapSize > c.heapLimit:
 		return fmt.Errorf("has a heap of %d bytes, which exceeds its limit of %d", c.heapSize, c.heapLimit)
 	case c.stackSize > maxSize || c.heapLimit > maxSize:

@@ -110,7 +110,7 @@ func readMELF(data []byte, kind elf.Type) (*module, error) {
 	if _, found := m.header(elf.PT_TLS); found {
 		return nil, errors.New("has thread-local data, which MELF does not allow")
 	}
-	if entry := m.segmentAt(f.Header.Entry, 1); kind == elf.ET_EXEC && (entry == nil || elf.ProgFlag(entry.Flags)&elf.PF_X == 0) {
+	if kind == elf.ET_EXEC && !m.hasCodeAt(f.Header.Entry) {
 		return nil, fmt.Errorf("has its entry point at %#x, where there is no code", f.Header.Entry)
 	}
 	if version == melf.ABIDynamic {
@@ -126,6 +126,11 @@ func (m *module) segmentAt(address, size uint64) *segment {
 		return nil
 	}
 	return &m.segments[i]
+}
+
+func (m *module) hasCodeAt(address uint64) bool {
+	s := m.segmentAt(address, 1)
+	return s != nil && elf.ProgFlag(s.Flags)&elf.PF_X != 0
 }
 
 // table returns the bytes that the file has for an address.
@@ -201,25 +206,6 @@ func (m *module) readDynamic() error {
 	raw, err = m.table("symbol table", m.tags[elf.DT_SYMTAB], count*uint64(m.enc.SymbolSize()))
 	m.symbols = m.file.Symbols(raw)
 	return err
-}
-
-// findLife returns the address of a low-level program's _life, or 0.
-func (m *module) findLife() (uint64, error) {
-	var f elffile.File
-	if err := f.Parse(m.file.Data); err != nil {
-		return 0, err
-	}
-	table := f.Find(elf.SHT_SYMTAB)
-	if table == 0 {
-		return 0, errors.New("has no symbol table, which says whether it has a _life; a MELF executable must not be stripped of it")
-	}
-	symbols, names, err := f.SymbolTable(table)
-	for i := range symbols {
-		if s := &symbols[i]; isExported(s) && mem.CString(names, s.Name) == "_life" {
-			return s.Value, nil
-		}
-	}
-	return 0, err
 }
 
 func isExported(s *elf.Sym64) bool {
