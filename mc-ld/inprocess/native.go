@@ -65,7 +65,7 @@ func dlopen(path string) (uintptr, error) {
 }
 
 // linkMap is the public start of struct link_map, which is what a handle points at.
-type linkMap struct{ bias, name, dynamic, next, previous uintptr }
+type linkMap struct{ bias, _, dynamic, next, previous uintptr }
 
 // choose calls an ifunc's resolver as glibc's loader does. On x86-64 it takes no arguments.
 func choose(resolver uint64) uintptr {

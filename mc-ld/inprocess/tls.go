@@ -29,7 +29,7 @@ import (
 
 // tlsModule is the module's file, which the block's first contents follow.
 type tlsModule struct {
-	header   elf.Header64
+	_        elf.Header64
 	segments [4]elf.Prog64
 	dynamic  [7]elf.Dyn64
 	symbol   elf.Sym64 // the null symbol, which also serves as the empty string table
