@@ -109,18 +109,15 @@ func describe(t *testing.T, paths []string) (all [][]string) {
 	return all
 }
 
+// The cases are written round AArch64's relocations. The test after this one covers every architecture.
 func TestCorpus(t *testing.T) {
-	for _, arch := range []target.Arch{target.X86_64, target.AArch64} {
-		t.Run(arch.String(), func(t *testing.T) {
-			t.Parallel()
-			var objects []string
-			for _, c := range corpus.Cases(t) {
-				made, _ := filepath.Glob(filepath.Join(c.Compile(t, arch).Dir, "*.o"))
-				objects = append(objects, made...)
-			}
-			compare(t, objects...)
-		})
+	t.Parallel()
+	var objects []string
+	for _, c := range corpus.Cases(t) {
+		made, _ := filepath.Glob(filepath.Join(c.Compile(t, target.AArch64).Dir, "*.o"))
+		objects = append(objects, made...)
 	}
+	compare(t, objects...)
 }
 
 // groupsAndTables needs groups with relocations, thread-local data, and on ARM tables that are linked to code.
