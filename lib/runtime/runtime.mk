@@ -3,8 +3,8 @@
 RUNTIME_ARCHES := x86_64 i386 aarch64 arm
 RUNTIME_START := crt0 crt1 crti crtn
 
-# These members call functions of the program's own, which MELF's start files do instead.
-RUNTIME_LINUX_ONLY := atexit model
+# These members call functions of the program's own or of a C library, which MELF has no use for.
+RUNTIME_LINUX_ONLY := atexit aarch64/auxv
 
 # go build touches a tool even when it is up to date, so a file that changes only with the tools' contents stands for them.
 build/runtime/compiler.sum: SUMMED := mc-lower mc-as mc-ar
@@ -24,6 +24,7 @@ runtime-members = $(filter-out $(if $(filter melf,$(2)),$(RUNTIME_LINUX_ONLY)), 
 
 define runtime-target
 runtime: $(RUNTIME_START:%=build/lib/mc/$(1)-$(2)/%.o) build/lib/mc/$(1)-$(2)/libmcrt.a
+runtime: build/lib/mc/$(1)-linux/crtmodel.o
 
 build/lib/mc/$(1)-$(2)/%.o: lib/runtime/start/%.mc $(RUNTIME_INPUTS)
 	@$$(call runtime-object,$(1)-$(2),--cfg start_file)

@@ -66,12 +66,14 @@ func (d *driver) ownDefaults() error {
 		if form != startup.LowLevel {
 			plan.AddCStart(&d.Config, host)
 		}
+		if form == startup.Model {
+			plan.AddModelMain(own)
+		}
 		plan.AddCSupport(&d.Config, host)
 	} else if form != startup.LowLevel {
 		plan.AddOwn(own, form)
 	}
-	// With a C library, the runtime archive has the main that drives a MODEL.
-	plan.AddRuntime(own, hosted && form == startup.Model)
+	plan.AddRuntime(own)
 	return plan.Apply(&d.Config)
 }
 

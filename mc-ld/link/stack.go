@@ -77,8 +77,8 @@ func (g *callGraph) roots() []*stackbound.Function {
 	switch {
 	case g.cfg.MELF != nil && defined("__mc_run") == nil: // it has no start files, whatever else its functions are called
 		return defined(g.entryName, "_life")
-	case len(model) == 3 && (main == nil || g.files[g.defs[g.names.find("main")].file].member != ""):
-		return model // with a C library, the runtime archive has the main that drives it
+	case len(model) == 3 && (main == nil || !isUsers(g.files[g.defs[g.names.find("main")].file])):
+		return model // with a C library, a start file has the main that drives it
 	case main == nil:
 		return defined(g.entryName)
 	case g.cfg.MELF != nil:
@@ -111,8 +111,12 @@ func (g *callGraph) function(f *file, index uint32, addend int64) *stackbound.Fu
 	return g.functions[place]
 }
 
-// startFiles are the objects whose functions are not the user's concern.
-var startFiles = []string{"crt0.o", "crt1.o", "crti.o", "crtn.o"}
+var startFiles = []string{"crt0.o", "crt1.o", "crti.o", "crtn.o", "crtmodel.o"}
+
+// isUsers reports whether a file is one of the objects that the user listed.
+func isUsers(f *file) bool {
+	return f.member == "" && !slices.Contains(startFiles, filepath.Base(f.path))
+}
 
 func (g *callGraph) readRecords(f *file) error {
 	for i := range f.elf.Sections {
@@ -179,7 +183,7 @@ func (g *callGraph) add(f *file, r *stackinfo.Record, references map[int]elf.Rel
 			fn.Callees = append(fn.Callees, callee)
 		}
 	}
-	if f.member == "" && !slices.Contains(startFiles, filepath.Base(f.path)) {
+	if isUsers(f) {
 		g.listed = append(g.listed, fn)
 	}
 }

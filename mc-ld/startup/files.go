@@ -41,9 +41,12 @@ func (p *Plan) AddOwn(dir string, form Form) {
 	p.after = append(p.after, p.file(dir, "crtn.o"))
 }
 
-// AddRuntime adds the runtime archive in dir, to be searched last. A link that does not require it may lack it.
-func (p *Plan) AddRuntime(dir string, required bool) {
-	if required || system.Exists(filepath.Join(dir, root.RuntimeArchive)) {
+// AddModelMain adds the main function that drives a MODEL under a C library's start files.
+func (p *Plan) AddModelMain(dir string) { p.before = append(p.before, p.file(dir, "crtmodel.o")) }
+
+// AddRuntime adds the runtime archive in dir, if there is one, to be searched last.
+func (p *Plan) AddRuntime(dir string) {
+	if system.Exists(filepath.Join(dir, root.RuntimeArchive)) {
 		in := p.file(dir, root.RuntimeArchive)
 		in.LastResort = true
 		p.libraries = append(p.libraries, in)
