@@ -81,7 +81,7 @@ const placeholder = 1
 const readAnywhere = 1
 
 // mergeBudgetPerInst bounds the work of finding where variables merge.
-const mergeBudgetPerInst = 16
+const mergeBudgetPerInst = 8
 
 // promote turns variables, and stack slots that can be variables, into values.
 func promote(f *ssa.Func) bool {
@@ -162,7 +162,7 @@ func (p *promoter) placeMerges() {
 			work = work[:len(work)-1]
 			for b := range frontier.all(from) {
 				if budget--; b != int32(scope) && dom.Dominates(scope, ssa.BlockID(b)) && p.merges.push(b, variable) {
-					work, budget = append(work, b), budget-len(g.Preds(ssa.BlockID(b)))/2
+					work, budget = append(work, b), budget-2*len(g.Preds(ssa.BlockID(b)))
 				}
 			}
 		}

@@ -10,10 +10,10 @@ import (
 // The search for a register's life may visit any number of blocks while the function's budget lasts, and few after.
 // Without that, a function with thousands of values live across thousands of blocks would take quadratic time;
 // nearly all such values must live on the stack anyway.
-const (
-	searchBudgetPerInst = 48
-	shortSearch         = 32
-)
+const shortSearch = 32
+
+// searchBudget is generous up to the size of a large interpreter's loop.
+func searchBudget(insts int) int { return 10_000 + min(48*insts, 500_000+8*insts) }
 
 // marks say, by holding its number, what the register at hand does in a block.
 type marks struct{ defined, liveIn, liveOut, listed mach.Reg }
@@ -29,7 +29,7 @@ type liveness struct {
 
 func (a *Allocator) findSpans() {
 	l := liveness{
-		Allocator: a, marks: arena.Make[marks](a.Arena, len(a.Blocks)), budget: 10000 + searchBudgetPerInst*len(a.Insts),
+		Allocator: a, marks: arena.Make[marks](a.Arena, len(a.Blocks)), budget: searchBudget(len(a.Insts)),
 		blocks: arena.List[int32](a.Arena, len(a.Blocks)), work: arena.List[int32](a.Arena, len(a.Blocks)),
 	}
 	for reg := mach.FirstVirtual; int(reg) < len(a.Banks); reg++ {
