@@ -79,7 +79,8 @@ func TestRarerFeatures(t *testing.T) {
 		g++ -shared -o x.so x.o -Wl,-z,pack-relative-relocs,-z,now,--hash-style=both,-rpath,/a,-f,liba.so,--version-script=versions
 		objcopy --only-keep-debug x.so x.debug
 		as -o many.o many.s
-		ar rc regular.a zlib.o; ar rcT thin.a x.o regular.a`)
+		ar rc regular.a zlib.o; ar rcT thin.a x.o regular.a
+		ar rc empty.a; as -o nameless.o; ar rc nameless.a nameless.o`)
 	for _, name := range []string{"zlib.o", "zlib-gnu.o", "zstd.o"} {
 		agree(t, filepath.Join(dir, name), "-t", "-z -x.debug_info -x.zdebug_info -p.debug_str -p.zdebug_str", "-x.debug_info")
 	}
@@ -87,6 +88,8 @@ func TestRarerFeatures(t *testing.T) {
 	agree(t, filepath.Join(dir, "x.debug"), "-hSsn")
 	agree(t, filepath.Join(dir, "many.o"), "-hsW")
 	agree(t, filepath.Join(dir, "thin.a"), "-ch")
+	agree(t, filepath.Join(dir, "empty.a"), "-ch")
+	agree(t, filepath.Join(dir, "nameless.a"), "-c")
 
 	library := read(t, filepath.Join(dir, "x.so"))
 	clear(library[40:48]) // e_shoff
