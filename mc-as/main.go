@@ -3,9 +3,7 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -50,8 +48,9 @@ func newApp() *cli.App {
 }
 
 func run(c *cli.Context) error {
-	if c.NArg() > 1 {
-		return errors.New("give one file of IR; each makes an object of its own")
+	input, err := tool.Input(c)
+	if err != nil {
+		return err
 	}
 	options := compile.Options{PIC: c.Bool("pic"), SplitSections: c.Bool("split-sections"), RequireExports: c.Bool("require-exports")}
 	if c.IsSet("target") {
@@ -61,7 +60,6 @@ func run(c *cli.Context) error {
 		}
 		options.Target = &t
 	}
-	input := cmp.Or(c.Args().First(), "-")
 	out, err := outputPath(c, input)
 	if err != nil {
 		return err
@@ -102,12 +100,5 @@ func outputPath(c *cli.Context, input string) (string, error) {
 	default:
 		out = strings.TrimSuffix(filepath.Base(input), filepath.Ext(input)) + ".o"
 	}
-	source, sourceErr := os.Stat(input)
-	if input == "-" {
-		source, sourceErr = os.Stdin.Stat()
-	}
-	if old, err := os.Stat(out); err == nil && sourceErr == nil && out != "-" && old.Mode().IsRegular() && os.SameFile(old, source) {
-		return "", fmt.Errorf("the output %s is also the input", out)
-	}
-	return out, nil
+	return out, output.Spare(out, input)
 }

@@ -46,11 +46,11 @@ func newApp() *cli.App {
 }
 
 func run(c *cli.Context) error {
-	if c.NArg() > 1 {
-		return errors.New("give one source file; each makes an object of its own")
+	input, err := tool.Input(c)
+	if err != nil {
+		return err
 	}
 	options := compile.Options{Config: map[string]string{}, IncludePaths: c.StringSlice("I"), Debug: c.Bool("g")}
-	var err error
 	if options.Target, err = target.Parse(c.String("target")); err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func run(c *cli.Context) error {
 			options.Config[name] = "1"
 		}
 	}
-	input, out := cmp.Or(c.Args().First(), "-"), c.String("output")
+	out := c.String("output")
 	text, err := tool.ReadSource(input)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := keepSources(out, append(result.Inputs, input)); err != nil {
+	if err := output.Spare(out, append(result.Inputs, input)...); err != nil {
 		return err
 	}
 	if c.Bool("MD") || c.IsSet("MF") || c.IsSet("MT") {
@@ -81,20 +81,6 @@ func run(c *cli.Context) error {
 		}
 	}
 	return writePieces(out, result.IR)
-}
-
-// keepSources refuses an output that is one of the sources.
-func keepSources(out string, sources []string) error {
-	old, err := os.Stat(out)
-	if err != nil || out == "-" || !old.Mode().IsRegular() {
-		return nil
-	}
-	for _, path := range sources {
-		if info, err := os.Stat(path); err == nil && os.SameFile(old, info) {
-			return fmt.Errorf("the output %s is also a source", out)
-		}
-	}
-	return nil
 }
 
 func writeDependencies(c *cli.Context, input string, included []string) error {
@@ -111,7 +97,7 @@ func writeDependencies(c *cli.Context, input string, included []string) error {
 	}
 	rule, err := compile.MakeRule(product, input, included)
 	path := cmp.Or(c.String("MF"), stem(product)+".d")
-	if err = cmp.Or(err, keepSources(path, append(included, input))); err != nil {
+	if err = cmp.Or(err, output.Spare(path, append(included, input)...)); err != nil {
 		return err
 	}
 	return output.Write(path, rule, 0o666)

@@ -1,6 +1,7 @@
 package mem
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -31,20 +32,31 @@ func Open(path string) (File, error) { return open(path, 0) }
 // OpenRegular is Open for a path that comes from inside a file. It refuses devices and pipes, which may never end.
 func OpenRegular(path string) (File, error) { return open(path, unix.O_NONBLOCK) }
 
+// CannotOpen words a failure to get at an input as every tool does. A nil err is no failure.
+func CannotOpen(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if worded, ok := errors.AsType[*fs.PathError](err); ok {
+		err = worded.Err
+	}
+	return &fs.PathError{Op: "cannot open", Path: cmp.Or(path, `""`), Err: err}
+}
+
 func open(path string, flags int) (File, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|flags, 0)
 	if err != nil {
-		return File{}, &fs.PathError{Op: "open", Path: path, Err: err}
+		return File{}, CannotOpen(path, err)
 	}
 	var stat unix.Stat_t
 	if err = unix.Fstat(fd, &stat); err == nil && stat.Mode&unix.S_IFMT != unix.S_IFREG {
 		stream := os.NewFile(uintptr(fd), path)
 		defer stream.Close()
 		if flags&unix.O_NONBLOCK != 0 {
-			return File{}, &fs.PathError{Op: "open", Path: path, Err: errors.New("not a regular file")}
+			return File{}, CannotOpen(path, errors.New("not a regular file"))
 		}
 		data, err := io.ReadAll(stream)
-		return File{Data: data}, err
+		return File{Data: data}, CannotOpen(path, err)
 	}
 	defer unix.Close(fd)
 	var file File
@@ -61,7 +73,7 @@ func open(path string, flags int) (File, error) {
 		file.Data, err = readAll(fd, room(int(stat.Size)))
 	}
 	if err != nil {
-		return File{}, &fs.PathError{Op: "read", Path: path, Err: err}
+		return File{}, CannotOpen(path, err)
 	}
 	return file, nil
 }

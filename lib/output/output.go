@@ -49,6 +49,27 @@ func Create(path string, perm fs.FileMode) (*File, error) {
 	return f, nil
 }
 
+// Spare refuses an output that would replace one of the inputs, under whatever name. "-" is a standard stream.
+func Spare(path string, inputs ...string) error {
+	old, err := os.Stat(path)
+	if err != nil || path == "-" || !old.Mode().IsRegular() {
+		return nil
+	}
+	for _, input := range inputs {
+		info, err := os.Stat(input)
+		if input == "-" {
+			info, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(old, info) {
+			return IsAnInput(path)
+		}
+	}
+	return nil
+}
+
+// IsAnInput is the error of Spare, for a caller that has a faster way to know.
+func IsAnInput(path string) error { return fmt.Errorf("the output %s is also an input", path) }
+
 // folderOf returns path without its last name. Unlike filepath.Dir it keeps "link/..", which is not ".".
 func folderOf(path string) string {
 	folder, _ := filepath.Split(path)

@@ -28,11 +28,31 @@ func Run(app *cli.App, args []string) int {
 	app.HideHelpCommand = true
 	app.DisableSliceFlagSeparator = true
 	app.ExitErrHandler = func(*cli.Context, error) {}
-	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error {
-		return fmt.Errorf("%w; see %s --help", err, app.Name)
-	}
+	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return Usage(app.Name, err) }
 	cli.VersionPrinter = func(c *cli.Context) { fmt.Fprintln(c.App.Writer, c.App.Name, c.App.Version) }
-	return Report(app.Name, mem.Guard(func() error { return app.Run(optionsFirst(app.Flags, args)) }))
+	app.Setup() // adds --help and --version
+	args, err := optionsFirst(append(app.Flags, cli.HelpFlag), args)
+	if err != nil {
+		return Report(app.Name, Usage(app.Name, err))
+	}
+	return Report(app.Name, mem.Guard(func() error { return app.Run(args) }))
+}
+
+// Usage marks err as a fault in a command's arguments.
+func Usage(name string, err error) error { return fmt.Errorf("%w; see %s --help", err, name) }
+
+// UnknownOption is the error for an option that the command does not have.
+func UnknownOption(option string) error { return fmt.Errorf("unrecognized option '%s'", option) }
+
+// MissingValue is the error for an option that lacks its value.
+func MissingValue(option string) error { return fmt.Errorf("option '%s' needs a value", option) }
+
+// Spell returns an option's name with its dashes.
+func Spell(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
 }
 
 // Report prints err, if there is one, to standard error and returns the exit status.
@@ -53,7 +73,7 @@ func Report(name string, err error) int {
 
 // optionsFirst moves options ahead of operands, since the cli package stops at the first operand,
 // and splits a value from its letter, as in -Ifolder.
-func optionsFirst(flags []cli.Flag, args []string) []string {
+func optionsFirst(flags []cli.Flag, args []string) ([]string, error) {
 	takesValue := map[string]bool{}
 	for _, flag := range flags {
 		doc, ok := flag.(cli.DocGenerationFlag)
@@ -68,29 +88,45 @@ func optionsFirst(flags []cli.Flag, args []string) []string {
 		wantsValue, known := takesValue[name]
 		switch {
 		case arg == "--":
-			return slices.Concat(options, operands, args[i+1:])
+			return slices.Concat(options, operands, args[i+1:]), nil
 		case len(arg) < 2 || arg[0] != '-':
 			operands = append(operands, arg)
 		case !known && takesValue[arg[1:2]]:
 			options = append(options, arg[:2], arg[2:])
+		case !known:
+			return nil, UnknownOption(arg)
 		case wantsValue && !hasValue && i+1 == len(args):
-			return append(options, arg) // so that the missing value is reported
+			return nil, MissingValue(arg)
 		case wantsValue && !hasValue:
-			i++
+			// An unset shell variable must not send the output to its default place.
+			if i++; args[i] == "" && (name == "o" || name == "output") {
+				return nil, MissingValue(arg)
+			}
 			options = append(options, arg, args[i])
 		default:
 			options = append(options, arg)
 		}
 	}
-	return append(options, operands...)
+	return append(options, operands...), nil
 }
 
-// ReadSource reads a text file, or standard input if path is "-" or empty.
+// Input returns the operand of a command that reads one file, which is "-" if there is none.
+func Input(c *cli.Context) (string, error) {
+	switch c.NArg() {
+	case 0:
+		return "-", nil
+	case 1:
+		return c.Args().First(), nil
+	}
+	return "", Usage(c.App.Name, errors.New("give one file; each makes an object of its own"))
+}
+
+// ReadSource reads a text file, or standard input if path is "-".
 func ReadSource(path string) (*diag.Source, error) {
-	if path == "" || path == "-" {
+	if path == "-" {
 		data, err := io.ReadAll(os.Stdin)
-		return diag.NewSource("<stdin>", mem.String(data)), err
+		return diag.NewSource("<stdin>", mem.String(data)), mem.CannotOpen("standard input", err)
 	}
 	data, err := os.ReadFile(path)
-	return diag.NewSource(path, mem.String(data)), err
+	return diag.NewSource(path, mem.String(data)), mem.CannotOpen(path, err)
 }

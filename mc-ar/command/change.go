@@ -3,11 +3,12 @@ package command
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
+	"mc/lib/mem"
 	"mc/lib/printable"
 	"mc/mc-ar/library"
 )
@@ -49,7 +50,7 @@ func (r *request) change(l *library.Library, exists bool, log *strings.Builder) 
 	adds := r.operation == 'q' || r.operation == 'r'
 	switch {
 	case !exists && !adds:
-		return false, &fs.PathError{Op: "open", Path: r.path, Err: fs.ErrNotExist}
+		return false, mem.CannotOpen(r.path, syscall.ENOENT)
 	case adds && len(l.Members) == 0:
 		l.Thin = r.thin
 	case adds && l.Thin && !r.thin:

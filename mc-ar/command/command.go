@@ -27,7 +27,7 @@ func Main(args []string) int {
 		return tool.Report(app.Name, err)
 	}
 	if words, err = spellOut(app.Flags, words, !isRanlib); err != nil {
-		return tool.Report(app.Name, usageError(app, err))
+		return tool.Report(app.Name, tool.Usage(app.Name, err))
 	}
 	return tool.Run(app, append(args[:1:1], words...))
 }
@@ -57,8 +57,6 @@ func newApp(isRanlib bool) *cli.App {
 	return app
 }
 
-func usageError(app *cli.App, err error) error { return fmt.Errorf("%w; see %s --help", err, app.Name) }
-
 func newFormat(c *cli.Context) library.Format {
 	format := library.Format{NoIndex: c.Bool("S"), Warn: func(err error) {
 		fmt.Fprintf(os.Stderr, "%s: warning: %s\n", c.App.Name, printable.String(err.Error()))
@@ -79,14 +77,14 @@ func runAr(c *cli.Context) error {
 	}
 	r, err := newRequest(c)
 	if err != nil {
-		return usageError(c.App, err)
+		return tool.Usage(c.App.Name, err)
 	}
 	return r.run()
 }
 
 func runRanlib(c *cli.Context) error {
 	if c.NArg() == 0 {
-		return usageError(c.App, errors.New("no archive is named"))
+		return tool.Usage(c.App.Name, errors.New("no archive is named"))
 	}
 	for _, path := range c.Args().Slice() {
 		r := request{operation: 's', path: path, format: newFormat(c)}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"mc/lib/tool"
 	"mc/mc-ar/library"
 )
 
@@ -83,11 +84,11 @@ func spellOut(flags []cli.Flag, args []string, keyed bool) ([]string, error) {
 	add := func(name, value string, hasValue bool) error {
 		flag := known[name]
 		if flag == nil {
-			return fmt.Errorf("unrecognized option %q", name)
+			return tool.UnknownOption(tool.Spell(name))
 		}
 		if _, wantsValue := flag.(*cli.StringFlag); wantsValue && !hasValue {
 			if len(args) == 0 {
-				return fmt.Errorf("option %q needs a value", name)
+				return tool.MissingValue(tool.Spell(name))
 			}
 			value, hasValue, args = args[0], true, args[1:]
 		}

@@ -30,6 +30,13 @@ func Update(path string, format Format, change func(l *Library, exists bool) (sa
 
 func tryUpdate(path string, format Format, change func(*Library, bool) (bool, error)) error {
 	l := &Library{Path: path}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		// A pipe or a device holds no old archive, and reading it might never end.
+		if save, err := change(l, false); err != nil || !save {
+			return err
+		}
+		return l.Save(format)
+	}
 	var before fs.FileInfo
 	held, err := os.Open(path) // while it is open, no new file can get its identity
 	if err == nil {
@@ -38,8 +45,11 @@ func tryUpdate(path string, format Format, change func(*Library, bool) (bool, er
 			l, err = Read(path)
 		}
 	}
-	if err != nil && (held != nil || !errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && held != nil {
 		return err
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return mem.CannotOpen(path, err)
 	}
 	if save, err := change(l, before != nil); err != nil || !save {
 		return err

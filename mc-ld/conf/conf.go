@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"mc/lib/diag"
+	"mc/lib/mem"
 	"mc/lib/root"
 	"mc/lib/target"
 )
@@ -63,7 +64,7 @@ func (s *Settings) Load(files []string) error {
 			continue
 		}
 		if err != nil {
-			return err
+			return mem.CannotOpen(path, err)
 		}
 		if err := s.apply(diag.NewSource(path, string(text))); err != nil {
 			return err

@@ -81,7 +81,7 @@ func (d *driver) run() error {
 			d.introduce()
 			return nil
 		}
-		return errors.New("no input files; see --help")
+		return errors.New("no input files; see mc-ld --help")
 	}
 	err = d.withThreads(d.link)
 	if needs, ok := errors.AsType[*link.NeedsLTOError](err); ok {
@@ -139,8 +139,9 @@ func (d *driver) link() error {
 func (d *driver) readStandardInput() (err error) {
 	for i := range d.Inputs {
 		if in := &d.Inputs[i]; in.Kind == config.File && in.Name == "-" && err == nil {
+			in.Name = cmp.Or(d.StdinName, in.Name)
 			in.Data, err = io.ReadAll(os.Stdin)
 		}
 	}
-	return err
+	return mem.CannotOpen("standard input", err)
 }

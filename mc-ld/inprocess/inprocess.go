@@ -82,7 +82,7 @@ func (o *Options) linkInto(host link.Host) (*link.Image, error) {
 func (o *Options) attempt(host link.Host, withSupport bool) (*link.Image, error) {
 	var messages LinkError
 	cfg := config.Config{
-		Stderr: (*messageWriter)(&messages), Program: program, NoWarnings: true, ErrorLimit: 20,
+		Stderr: (*messageWriter)(&messages), Program: program, NoWarnings: true,
 		Arch: target.Host().Arch, HasArch: true, SearchDirs: o.SearchDirs, SystemDirs: systemDirs,
 		RequireDefined: o.Keep, GCSections: o.GCSections,
 	}

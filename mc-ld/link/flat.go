@@ -74,7 +74,7 @@ func (l *linker) writeFlatImages(image []byte) (files []*output.File) {
 			break
 		}
 		taken = append(taken, filepath.Clean(want.Path))
-		file, err := output.Create(want.Path, 0o666)
+		file, err := l.create(want.Path, 0o666)
 		if err != nil {
 			l.log.fail(err)
 			break

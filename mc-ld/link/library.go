@@ -139,11 +139,11 @@ func (l *linker) readIndex(w *worker, lib *library) {
 	var runs []run
 	ids := w.symIDs.Make(n)[:0]
 	// An index spells names as its members do. Looking at each member of every archive would page it in.
-	hasMachO, isMachO := true, false
+	var hasMachO, isMachO bool
 	for name, offset := range lib.archive.Symbols() {
 		if len(runs) == 0 || runs[len(runs)-1].offset != offset {
-			isMachO = hasMachO && macho.Is(l.memberAt(lib, offset).raw)
-			hasMachO = hasMachO && (isMachO || len(runs) > 0)
+			isMachO = (hasMachO || len(runs) == 0 || macho.MaySpell(name)) && macho.Is(l.memberAt(lib, offset).raw)
+			hasMachO = hasMachO || isMachO
 			runs = append(runs, run{offset, len(ids), len(ids)})
 		}
 		if runs[len(runs)-1].to++; isMachO {

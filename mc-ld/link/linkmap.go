@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"mc/lib/output"
 	"mc/mc-ld/layout"
 )
 
@@ -42,7 +41,7 @@ func (l *linker) writeMap() {
 		l.log.fail(write(l.cfg.Stdout))
 		return
 	}
-	file, err := output.Create(l.mapPath(path), 0o666)
+	file, err := l.create(l.mapPath(path), 0o666)
 	if err != nil {
 		l.log.fail(err)
 		return

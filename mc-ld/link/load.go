@@ -59,7 +59,7 @@ const maxScriptDepth = 64
 func (l *linker) open(path string) ([]byte, error) {
 	contents, err := mem.Open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot open %s: %w", path, errors.Unwrap(err))
+		return nil, err
 	}
 	l.noteOpened(path, contents)
 	return contents.Data, nil
@@ -191,7 +191,7 @@ func (l *linker) addFile(path string, data []byte, in config.Input) error {
 	case bytes.IndexByte(data[:min(len(data), 512)], 0) >= 0:
 		return fmt.Errorf("%s: file format not recognized", path)
 	default:
-		return l.addScript(diag.NewSource(path, mem.String(data)), in)
+		return l.addImplicitScript(diag.NewSource(path, mem.String(data)), in)
 	}
 	if !l.hasArch && !in.Binary {
 		l.archID, l.hasArch = l.archOf(path, data)
@@ -220,6 +220,16 @@ func (l *linker) addLazy(f *file, in config.Input) {
 	}
 	lib := l.items[len(l.items)-1].library
 	lib.members = append(lib.members, member{library: lib, file: f})
+}
+
+// addImplicitScript adds a text file from among the inputs, which is as often a source given by mistake.
+func (l *linker) addImplicitScript(source *diag.Source, in config.Input) error {
+	parsed := len(l.scripts)
+	err := l.addScript(source, in)
+	if fault, ok := errors.AsType[*diag.Error](err); ok && len(l.scripts) == parsed {
+		fault.Notes = append(fault.Notes, diag.Note{Message: source.Name + " is no object or library, so it was read as a linker script"})
+	}
+	return err
 }
 
 func (l *linker) addScript(source *diag.Source, in config.Input) error {

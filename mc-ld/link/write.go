@@ -38,15 +38,24 @@ func (l *linker) outputPath() string {
 	return cmp.Or(path, "a.out")
 }
 
+// create starts one of the files that the link writes, none of which may replace a file that it has read.
+func (l *linker) create(path string, perm fs.FileMode) (*output.File, error) {
+	if l.inputAt(path) != "" {
+		return nil, output.IsAnInput(path)
+	}
+	return output.Create(path, perm)
+}
+
 func (l *linker) writeOutput() {
-	perm := fs.FileMode(0o777)
+	create, perm := l.create, fs.FileMode(0o777)
 	if l.relocatable() {
 		perm = 0o666
-	} else if input := l.inputAt(l.outputPath()); input != "" { // -r loses nothing, so it may update an object
-		l.log.errorf("input file %s is the same as the output file", input)
-		return
+		old := l.inputAt(l.outputPath())
+		if slices.ContainsFunc(l.listed, func(f *file) bool { return f.path == old && !f.binary }) {
+			create = output.Create // the output holds all of that object, so nothing is lost
+		}
 	}
-	file, err := output.Create(l.outputPath(), perm)
+	file, err := create(l.outputPath(), perm)
 	if err != nil {
 		l.log.fail(err)
 		return

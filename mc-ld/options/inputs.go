@@ -52,6 +52,8 @@ var inputOptions = []Option{
 			_, err := oneOf(v, "binary", "elf", "default")
 			return err
 		}},
+	{Names: names{"--stdin-name"}, Value: "NAME", Help: "Call the input that comes from standard input NAME",
+		text: func(c *Command, v string) { c.StdinName = v }},
 	{Names: names{"--push-state"}, Help: "Save the options that apply to the inputs that follow",
 		do: func(c *Command) { c.pushed = append(c.pushed, c.state) }},
 	{Names: names{"--pop-state"}, Help: "Restore what --push-state saved",

@@ -60,6 +60,7 @@ type Command struct {
 	Plugin      string
 	NoConfig    bool
 	Root        string // --sys-root
+	StdinName   string
 
 	Stack, Heap, HeapLimit Size
 	NoHeap                 bool

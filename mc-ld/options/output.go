@@ -9,7 +9,12 @@ import (
 
 var outputOptions = []Option{
 	{Names: names{"-o", "--output"}, Value: "FILE", Help: "Write FILE instead of a.out",
-		text: func(c *Command, v string) { c.Output = v }},
+		parse: func(c *Command, v string) error {
+			if c.Output = v; v == "" {
+				return errors.New("the name is empty")
+			}
+			return nil
+		}},
 	{Names: names{"--shared", "-Bshareable"}, Help: "Write a shared object",
 		parse: func(c *Command, _ string) error { return c.setKind(config.Shared) }},
 	{Names: names{"-pie", "--pic-executable"}, Off: names{"-no-pie", "--no-pic-executable"}, Help: "Write a position-independent executable",

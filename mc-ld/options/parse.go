@@ -117,7 +117,7 @@ func identify(arg string) (match, error) {
 		m.value, m.hasValue = body[1:], len(body) > 1
 		return m, nil
 	}
-	return match{}, fmt.Errorf("unrecognized option '%s'; see --help", arg)
+	return match{}, fmt.Errorf("unrecognized option '%s'; see mc-ld --help", arg)
 }
 
 // spellings yields each spelling in a table, in order.
@@ -175,7 +175,7 @@ func (c *Command) keyword(text string) error {
 	name, value, hasValue := strings.Cut(text, "=")
 	m, ok := find(Keywords, name)
 	if !ok {
-		return fmt.Errorf("unrecognized option '-z %s'; see --help", text)
+		return fmt.Errorf("unrecognized option '-z %s'; see mc-ld --help", text)
 	}
 	if m.needsValue() && !hasValue {
 		return fmt.Errorf("option '-z %s' needs a value: %s=%s", name, name, m.Value)

@@ -4,7 +4,6 @@ package startup
 
 import (
 	"debug/elf"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -93,7 +92,7 @@ func load(cfg *config.Config, in *config.Input) error {
 	}
 	contents, err := mem.Open(cfg.InSysroot(in.Name))
 	if err != nil {
-		return fmt.Errorf("cannot open %s: %w", in.Name, errors.Unwrap(err))
+		return err
 	}
 	in.Data = contents.Data
 	return nil

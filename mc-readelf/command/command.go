@@ -36,7 +36,7 @@ func Main(args []string) int {
 		return tool.Report(name, err)
 	}
 	if words, err = spellOut(table, words); err != nil {
-		return tool.Report(name, usageError(err))
+		return tool.Report(name, tool.Usage(name, err))
 	}
 	cli.HelpFlag = &cli.BoolFlag{Name: "help"} // -h is the file header
 	app := &cli.App{
@@ -48,17 +48,15 @@ func Main(args []string) int {
 				cli.ShowVersion(c)
 				return nil
 			case !s.OfObjects() && !s.ArchiveIndex:
-				return usageError(errors.New("no view is chosen, such as -a"))
+				return tool.Usage(name, errors.New("no view is chosen, such as -a"))
 			case c.NArg() == 0:
-				return usageError(errors.New("no file is named"))
+				return tool.Usage(name, errors.New("no file is named"))
 			}
 			return s.run(c.Args().Slice(), os.Stdout, os.Stderr)
 		},
 	}
 	return tool.Run(app, append(args[:1:1], words...))
 }
-
-func usageError(err error) error { return fmt.Errorf("%w; see %s --help", err, name) }
 
 // printer is a form of output.
 type printer interface {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"mc/lib/tool"
 	"mc/mc-readelf/view"
 )
 
@@ -153,11 +154,11 @@ func find(table []option, name string, long bool) (option, error) {
 	case len(fits) == 1:
 		return fits[0], nil
 	case len(fits) > 1:
-		return option{}, fmt.Errorf("option --%s is ambiguous", name)
+		return option{}, fmt.Errorf("option '--%s' is ambiguous", name)
 	case long:
-		return option{}, fmt.Errorf("unrecognized option --%s", name)
+		return option{}, tool.UnknownOption("--" + name)
 	}
-	return option{}, fmt.Errorf("unrecognized option -%s", name)
+	return option{}, tool.UnknownOption("-" + name)
 }
 
 // spellOut rewrites a command line in GNU's style, such as "-Wx.text file", as "--wide= --hex-dump=.text -- file".
@@ -185,7 +186,7 @@ func spellOut(table []option, args []string) ([]string, error) {
 			case err != nil:
 				return nil, err
 			case o.needsValue() && !hasValue && len(args) == 0:
-				return nil, fmt.Errorf("option %s needs a value", arg)
+				return nil, tool.MissingValue(arg)
 			case o.needsValue() && !hasValue:
 				value, args = args[0], args[1:]
 			case !o.needsValue() && !long:

@@ -2,12 +2,15 @@ package chain
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 
+	"mc/lib/mem"
+	"mc/lib/output"
 	"mc/lib/target"
 )
 
@@ -41,6 +44,11 @@ type Plan struct {
 func (b *Build) Plan(tree string) (*Plan, error) {
 	if err := b.checkOutput(); err != nil {
 		return nil, err
+	}
+	if sysroot := Under(b.Dir, b.Sysroot); sysroot != "" && b.Linker == "" {
+		if _, err := os.Stat(sysroot); err != nil {
+			return nil, mem.CannotOpen("the sysroot "+sysroot, err)
+		}
 	}
 	tool := func(name string) string { return filepath.Join(tree, "bin", name) }
 	out := Operand(cmp.Or(b.Out, scratch+"/program"))
@@ -97,6 +105,11 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 		if b.Out == "" {
 			last = stage{link("-"), "program"}
 		}
+		name := Operand(b.Inputs[0])
+		if name == "-" {
+			name = "<stdin>"
+		}
+		last.command = append(last.command, "--stdin-name="+name)
 		p.pipelines[0] = append(b.compile(tool, Operand(b.Inputs[0]), Stem(b.Inputs[0]), "-"), last)
 	}
 	return p, nil
@@ -108,22 +121,20 @@ func (b *Build) checkOutput() error {
 		return nil
 	}
 	out := Under(b.Dir, b.Out)
+	if b.Out == "-" {
+		return errors.New("the output cannot be standard output; name a file")
+	}
 	if IsSource(b.Out) || filepath.Ext(b.Out) == ".toml" {
 		return fmt.Errorf("the output %s has the name of a source", out)
 	}
-	old, err := os.Stat(out)
-	if err != nil {
-		return nil
-	}
-	if old.IsDir() {
+	if old, err := os.Stat(out); err == nil && old.IsDir() {
 		return fmt.Errorf("the output %s is a folder", out)
 	}
-	for _, input := range slices.Concat(b.Inputs, b.Libraries) {
-		if info, err := os.Stat(Under(b.Dir, input)); err == nil && os.SameFile(old, info) {
-			return fmt.Errorf("the output %s is also an input", out)
-		}
+	inputs := slices.Concat(b.Inputs, b.Libraries)
+	for i := range inputs {
+		inputs[i] = Under(b.Dir, inputs[i])
 	}
-	return nil
+	return output.Spare(out, inputs...)
 }
 
 // compile returns the pipeline that makes a source's object, which is "-" for standard output.

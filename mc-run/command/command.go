@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"mc/lib/mem"
 	"mc/lib/root"
 	"mc/lib/target"
 	"mc/mc-run/chain"
@@ -80,7 +81,7 @@ func run(c *cli.Context, argv []string) (err error) {
 	info, err := os.Stat(first)
 	switch {
 	case err != nil:
-		return fmt.Errorf("cannot open %s: %w", first, errors.Unwrap(err))
+		return mem.CannotOpen(first, err)
 	case info.Mode().IsRegular() && isLinkable(first):
 		return r.runFiles(files)
 	}
@@ -108,9 +109,9 @@ func split(operands, argv []string) (files, args []string) {
 }
 
 func (r *request) runExecutable(path string) error {
-	for _, name := range []string{"build", "output", "target", "cfg", "I", "g", "l", "Xlinker"} {
-		if r.IsSet(name) {
-			return fmt.Errorf("%s is for building, and %s is built already; the program's own options go after --", spell(name), path)
+	for _, option := range []string{"--build", "--output", "--target", "--cfg", "-I", "-g", "-l", "-Xlinker"} {
+		if r.IsSet(strings.TrimLeft(option, "-")) {
+			return fmt.Errorf("%s is for building, and %s is built already; the program's own options go after --", option, path)
 		}
 	}
 	r.options.Name = cmp.Or(r.String("argv0"), path)
@@ -118,13 +119,6 @@ func (r *request) runExecutable(path string) error {
 		return r.print(&chain.Plan{Product: path})
 	}
 	return launch.File(path, r.options)
-}
-
-func spell(option string) string {
-	if len(option) == 1 || option == "Xlinker" {
-		return "-" + option
-	}
-	return "--" + option
 }
 
 func (r *request) runProject(file string) error {

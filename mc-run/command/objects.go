@@ -13,7 +13,6 @@ import (
 	"mc/lib/mem"
 	"mc/lib/root"
 	"mc/lib/target"
-	"mc/lib/tool"
 	"mc/mc-ld/config"
 	"mc/mc-ld/inprocess"
 	"mc/mc-ld/macho"
@@ -80,13 +79,9 @@ func (r *request) tryInProcess(b *chain.Build, o objects) error {
 		options.Inputs = append(options.Inputs, inprocess.Input{Name: runtime, LastResort: true})
 	}
 	err = inprocess.Exec(options, slices.Concat([]string{r.options.Name}, r.options.Args))
-	if errors.Is(err, inprocess.ErrNeedsProcess) {
+	// The linker words its own errors, and has the last word on whether the objects link.
+	if _, faulty := errors.AsType[*inprocess.LinkError](err); faulty || errors.Is(err, inprocess.ErrNeedsProcess) {
 		return nil
-	}
-	if faults, ok := errors.AsType[*inprocess.LinkError](err); ok {
-		for _, message := range faults.Messages {
-			err = tool.Status(tool.Report(r.App.Name, errors.New(message)))
-		}
 	}
 	return err
 }

@@ -42,7 +42,7 @@ type Options struct {
 func File(path string, options Options) error {
 	contents, err := mem.Open(path)
 	if err != nil {
-		return fmt.Errorf("cannot open %s: %w", path, errors.Unwrap(err))
+		return err
 	}
 	p := &process{Options: options, path: path}
 	if !strings.Contains(path, "/") || path[0] == '-' {

@@ -3,7 +3,6 @@ package project
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"mc/lib/diag"
+	"mc/lib/mem"
 	"mc/lib/target"
 	"mc/mc-run/chain"
 )
@@ -22,7 +22,7 @@ const FileName = "mc.toml"
 func Load(path string) (*chain.Build, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+		return nil, mem.CannotOpen(path, err)
 	}
 	return Parse(diag.NewSource(path, string(text)))
 }

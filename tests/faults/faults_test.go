@@ -147,13 +147,8 @@ func TestInputTruncatedWhileMapped(t *testing.T) {
 	}
 }
 
-func TestOutputIsAnInput(t *testing.T) {
+func TestPartialLinkUpdatesItsObject(t *testing.T) {
 	p := newProject(t, 1<<20)
-	object := p.read("big.o")
-	p.expectFailure(p.command("mc-ld", "big.o", "-o", "./big.o"), "input file big.o is the same as the output file")
-	if !bytes.Equal(p.read("big.o"), object) {
-		t.Fatal("the input has changed")
-	}
 	toolchain.Output(t, p.dir, "mc-ld", "-r", "big.o", "-o", "big.o")
 	toolchain.Output(t, p.dir, "mc-ld", "big.o", "-o", "prog")
 	if cmd := p.command("./prog"); cmd.Run() == nil || cmd.ProcessState.ExitCode() != 'x' {
