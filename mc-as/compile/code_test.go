@@ -22,6 +22,9 @@ func TestOptimisations(t *testing.T) {
 		{"inlining", "%a =l call $next(l %a)", `0x1\(%rdi\)`, "call|next"},
 		{"index check", "%i =l copy 0;@h;%c =w csltl %i, %b;jnz %c, @in, @out;@in;%c =w cultl %i, %b;jnz %c, @ok, @bad;@bad;hlt;" +
 			"@ok;storel %i, %a;%i =l add %i, 1;jmp @h;@out", "jl", "ud2"},
+		{"unrolling", "%s =l alloc8 32;%i =l copy 0;@h;%c =w csltl %i, 4;jnz %c, @in, @out;@in;%t =l mul %i, 8;%t =l add %s, %t;" +
+			"storel %b, %t;%i =l add %i, 1;jmp @h;@out;%a =l loadl %s", "mov %rsi,%rax", " j|rsp"},
+		{"waiting", "%i =l copy 0;@h;%c =w csltl %i, 4;jnz %c, @in, @out;@in;%t =l loadl %b;%a =l add %a, %t;%i =l add %i, 1;jmp @h;@out", `(?s)\(%rsi\).* jl`, "ud2"},
 		{"division", "%a =l div %a, 10", "imul", "div"},
 		{"choice", "%c =w csltl %a, %b;jnz %c, @y, @n;@y;%a =l copy %b;@n", "cmov", " j"},
 		{"and", "%c =w csltl %a, %b;jnz %c, @y, @n;@y;%x =l loadl %a;%c =w csltl %x, 9;@n;jnz %c, @call, @out;@call;call $g();@out", "call", "set"},

@@ -146,7 +146,11 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 	if f.err = p.translator.Func(body, f.Func); f.err != nil {
 		return false
 	}
-	opt.Optimize(body, func(symbol int64) *opt.Callee {
+	mayInline, self := !f.NoInline && !f.Weak && !f.Variadic && f.Section == "", int64(-1)
+	if mayInline {
+		self = int64(n)
+	}
+	opt.Optimize(body, self, func(symbol int64) *opt.Callee {
 		if symbol >= int64(len(p.module.Funcs)) || p.funcs[symbol].level >= f.level || p.funcs[symbol].Weak {
 			return nil
 		}
@@ -154,8 +158,7 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 		return p.funcs[symbol].summary
 	})
 	uses := p.all[n].uses
-	mayInline := uses > 0 && !f.NoInline && !f.Variadic && f.Section == ""
-	f.summary, f.mentions = opt.Describe(body, mayInline, uses == 1 && !f.Global()), f.mentions[:0]
+	f.summary, f.mentions = opt.Describe(body, mayInline && uses > 0, uses == 1 && !f.Global()), f.mentions[:0]
 	body.EachUse(func(v ssa.Value, _ ssa.BlockID) {
 		if in := body.At(v); in.Op == ssa.Symbol && in.Imm < int64(len(p.funcs)) {
 			f.mentions = append(f.mentions, int32(in.Imm))

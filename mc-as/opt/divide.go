@@ -94,10 +94,10 @@ func (l legalizer) productHigh(signed bool, x ssa.Value, m int64, shift int) ssa
 	if signed {
 		multiply, right = ssa.MulHigh, ssa.Sar
 	}
-	switch {
-	case class == l.Pointer:
+	switch class {
+	case l.Pointer:
 		return l.OpImm(right, l.Op(multiply, x, y), int64(shift))
-	case class == ssa.W:
+	case ssa.W:
 		return l.As(l.OpImm(right, l.Op(ssa.Mul, l.Resize(x, ssa.L, signed), l.Resize(y, ssa.L, signed)), int64(32+shift)), ssa.W)
 	}
 	low := func(v ssa.Value) ssa.Value { return l.As(l.As(v, ssa.W), ssa.L) }

@@ -162,6 +162,17 @@ func combine(in *ssa.Inst, x, y interval) interval {
 	return r
 }
 
+// dropSign turns a signed operation on numbers that are not negative here into the cheaper unsigned one.
+func (k *knowledge) dropSign(in *ssa.Inst) {
+	switch {
+	case in.Class.IsFloat():
+	case in.Op == ssa.SignExtend && in.Class == ssa.L && k.rangeOf(in.A, maxFactDepth).low >= 0:
+		in.Op, in.Aux = ssa.ZeroExtend, 0
+	case (in.Op == ssa.Div || in.Op == ssa.Rem) && k.rangeOf(in.B, 1).low >= 0 && k.rangeOf(in.A, maxFactDepth).low >= 0:
+		in.Op++
+	}
+}
+
 // orders returns which of less (1), equal (2) and greater (4) an integer condition allows.
 func orders(cond ssa.Cond) uint8 { return [...]uint8{2, 5, 1, 6, 3, 4, 1, 6, 3, 4}[cond] }
 

@@ -22,6 +22,7 @@ const (
 type Callee struct {
 	Body     *ssa.Frozen // nil if it cannot be inlined
 	size     int
+	frame    int64 // of its slots
 	usedOnce bool
 	noReturn bool
 }
@@ -38,14 +39,13 @@ func Describe(f *ssa.Func, mayInline, usedOnce bool) *Callee {
 	if !mayInline || c.size > inlineOnce || !usedOnce && c.size > maxInlined || c.noReturn || f.Naked || f.ReturnsTwice || len(f.Raws) > 0 || len(f.Lines) > 0 {
 		return c
 	}
-	var frame int64
 	seen := arena.Make[bool](f.Arena, len(f.Slots))
 	f.EachUse(func(v ssa.Value, _ ssa.BlockID) {
 		if in := f.At(v); in.Op == ssa.Slot && !seen[in.Imm] {
-			seen[in.Imm], frame = true, frame+f.Slots[in.Imm].Size
+			seen[in.Imm], c.frame = true, c.frame+f.Slots[in.Imm].Size
 		}
 	})
-	if frame <= maxSlotBytes {
+	if c.frame <= maxSlotBytes {
 		c.Body = f.Freeze()
 	}
 	return c
@@ -79,6 +79,29 @@ func inline(f *ssa.Func, callee func(symbol int64) *Callee) (changed bool) {
 		}
 	}
 	return changed
+}
+
+// inlineSelf copies a small function into its own calls, once. That spares the calls that end the recursion at once,
+// which are half of all.
+func inlineSelf(f *ssa.Func, self int64) bool {
+	calls := 0
+	for _, id := range f.Graph().Order {
+		for _, v := range f.Blocks[id].Insts {
+			if in := f.At(v); in.Op == ssa.Call && f.At(in.A).Op == ssa.Symbol && f.At(in.A).Imm == self {
+				calls++
+			}
+		}
+	}
+	if calls == 0 {
+		return false
+	}
+	c := Describe(f, true, true)
+	return c.Body != nil && calls*c.size <= maxInlined && c.frame == 0 && inline(f, func(symbol int64) *Callee {
+		if symbol == self {
+			return c
+		}
+		return nil
+	})
 }
 
 func (c *Callee) isWorthwhile(f *ssa.Func, site *ssa.Site, freq float32) bool {

@@ -6,19 +6,32 @@ package opt
 import "mc/mc-as/ssa"
 
 // maxRounds bounds the repetition of passes that make work for each other. Few functions change after the second.
-const maxRounds = 4
+const maxRounds = 5
 
 // Optimize takes a function as package translate leaves it. callee describes the function that a symbol names,
-// or returns nil.
-func Optimize(f *ssa.Func, callee func(symbol int64) *Callee) {
+// or returns nil. self is the function's own symbol, or negative if it may not be inlined.
+func Optimize(f *ssa.Func, self int64, callee func(symbol int64) *Callee) {
 	run(f, promote)
 	run(f, simplify)
 	if inline(f, callee) {
 		run(f, simplify)
 	}
+	settle(f)
+	if inlineSelf(f, self) {
+		run(f, simplify)
+		settle(f)
+	}
+}
+
+// settle repeats the passes that make work for each other.
+func settle(f *ssa.Func) {
 	for range maxRounds {
-		tidied, threaded := run(f, tidy), run(f, thread)
-		if promoted := run(f, promote); !tidied && !threaded && !promoted {
+		changed := run(f, tidy)
+		if run(f, unroll) || run(f, unpack) {
+			changed = run(f, simplify)
+		}
+		changed = run(f, thread) || changed
+		if !run(f, promote) && !changed {
 			break
 		}
 		run(f, simplify)

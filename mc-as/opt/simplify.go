@@ -50,11 +50,12 @@ func (s *simplifier) block(id ssa.BlockID) {
 	now := s.enter(id)
 	s.Start(id)
 	for _, v := range s.Blocks[id].Insts {
-		switch in := s.Resolved(v); {
-		case in.Op == ssa.Copy:
-		case in.Op == ssa.Load:
+		switch in := s.Resolved(v); in.Op {
+		case ssa.Copy:
+		case ssa.Load:
 			s.load(v, in, now)
 		default:
+			s.known.dropSign(&in)
 			if s.Redo(v, in); in.Op.HasEffect() {
 				s.before[v], now = now, memory(v)
 			}

@@ -3,6 +3,7 @@ package ssa
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"mc/mc-as/arena"
 )
@@ -112,6 +113,12 @@ func (b *Builder) Resume(block BlockID) {
 func (b *Builder) Finish() {
 	block := &b.Blocks[b.Block]
 	block.Insts = b.Values.Append(block.Insts[:0], b.list...)
+}
+
+// Insert puts the new list into the block's old one, at the given index.
+func (b *Builder) Insert(at int) {
+	block := &b.Blocks[b.Block]
+	block.Insts = slices.Insert(block.Insts, at, b.list...)
 }
 
 // Keep lists a value as it is.

@@ -140,6 +140,8 @@ func (b *Builder) foldShift(in *Inst, n int64) Value {
 		return in.A
 	case op == Shr && n >= int64(x.Bits):
 		return b.Const(in.Class, 0)
+	case op == Shr && x.Op == Sar && n == width-1:
+		return b.OpImm(Shr, x.A, n)
 	case op == x.Op && op != Rotr && innerFixed && inner+n < width:
 		return b.OpImm(op, x.A, inner+n)
 	case op == Shr && x.Op == Shl && innerFixed && inner == n && (width-n < 32 || int64(b.Insts[x.A].Bits) <= width-n):

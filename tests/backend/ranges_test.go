@@ -110,6 +110,36 @@ func (c *checks) loop(n int) {
 	c.expect(n, first, limit, sum+int32(i>>20))
 }
 
+// short adds a loop that may be unrolled, with two values that change places.
+func (c *checks) short(n int) {
+	edge := c.edge()
+	first, limit, step, goOn := c.near(edge), c.near(edge), []int64{1, -1, 2, -3}[c.IntN(4)], c.condition()
+	i, a, b := first, int32(c.Uint32()), int32(c.Uint32())
+	x, y := a, b
+	for trips := 0; holds(goOn, i, limit); trips++ {
+		if x, y, i = y, x*3+int32(i), c.wrap(i+step); trips == 20 {
+			return
+		}
+	}
+	c.define(n, fmt.Sprintf(`%%x =w copy %%a
+		%%y =w copy %%b
+		%%i =T copy %d
+		@head
+		%%t =w mul %%x, 3
+		%%c =w c%sT %%i, %d
+		jnz %%c, @body, @out
+		@body
+		%%x =w copy %%y
+		%%y =w add %%t, %%i
+		%%i =T add %%i, %d
+		jmp @head
+		@out
+		%%t =w sub %%t, %%y
+		ret %%t
+		`, first, goOn, limit, step))
+	c.expect(n, int64(a), int64(b), x*3-y)
+}
+
 // tree adds a function that sorts its first parameter by comparisons, as a switch does.
 func (c *checks) tree(n int) {
 	edge, labels := c.edge(), 0
@@ -167,8 +197,9 @@ func TestRangesAndSwitches(t *testing.T) {
 	c := checks{Rand: rand.New(rand.NewPCG(*seed, 0))}
 	for n := range *cases {
 		c.class = []string{"w", "l"}[c.IntN(2)]
-		c.loop(2 * n)
-		c.tree(2*n + 1)
+		c.loop(3 * n)
+		c.short(3*n + 1)
+		c.tree(3*n + 2)
 	}
 	for _, arch := range target.Arches {
 		t.Run(arch.String(), func(t *testing.T) {
