@@ -45,7 +45,7 @@ type Checker struct {
 	depth      int          // of the innermost scope; temporaries that end with their statement are one deeper
 	loops      []*loop
 	heads      map[*ast.Node]*state // what is known at the top of each loop, kept so that nesting does not multiply the work
-	dependence map[[2]*types.Type]bool
+	dependence map[dependence]bool
 	paths      mem.Slab[step]
 	steps      int
 
@@ -57,6 +57,7 @@ type localFacts struct {
 	depth   int
 	lastUse source.Pos
 	lent    bool
+	guarded bool // a guard is running, and this holds references that the value being matched still owns
 }
 
 type loop struct {
@@ -73,7 +74,7 @@ type outOfSteps struct{}
 func NewChecker(names *scan.Names, errors *source.Errors) *Checker {
 	return &Checker{
 		names: names, errors: errors,
-		loanAt: map[*ast.Node]int32{}, heads: map[*ast.Node]*state{}, dependence: map[[2]*types.Type]bool{},
+		loanAt: map[*ast.Node]int32{}, heads: map[*ast.Node]*state{}, dependence: map[dependence]bool{},
 	}
 }
 
@@ -142,9 +143,10 @@ func (c *Checker) fromCaller(param *ast.Local) value {
 
 // declare starts the life of a variable, anew if it is in a loop.
 func (c *Checker) declare(local *ast.Local, depth int, v value) {
-	c.locals[local.Index].depth, c.locals[local.Index].lastUse = depth, local.LastUse
+	facts := &c.locals[local.Index]
+	facts.depth, facts.lastUse, facts.guarded = depth, local.LastUse, false
 	c.declared++
-	if local.Name == 0 && c.locals[local.Index].lent {
+	if local.Name == 0 && facts.lent {
 		c.end(expire, local.Span, nil, func(l *loan) (ends, detaches bool) { return l.local == local, false })
 	}
 	if local.Type.HasRef || local.Released {

@@ -15,6 +15,7 @@ type loan struct {
 	at         source.Span
 	fromCaller bool // it has no variable, and no type if it stands for several references
 	outermost  bool // of the caller's two for a parameter
+	pinsPath   bool // it protects only the references that lead to the place
 }
 
 // action is something done to a place.
@@ -52,6 +53,9 @@ func (c *Checker) end(act action, at source.Span, what *ast.Node, affected func(
 
 // access ends the loans that an action on a place conflicts with. That is no error until one is used again.
 func (c *Checker) access(p place, act action, at source.Span) {
+	if p.local != nil && c.locals[p.local.Index].guarded && act >= lend {
+		c.report(at, source.BorrowConflict, "cannot %s %s in a guard, which may only read what its pattern binds", verbs[act], c.spell(p.node))
+	}
 	if p.local != nil && !c.locals[p.local.Index].lent {
 		return
 	}
@@ -59,8 +63,10 @@ func (c *Checker) access(p place, act action, at source.Span) {
 		if l.local != p.local || l.global != p.global || !overlap(l.path, p.path) {
 			return false, false
 		}
-		// After r = other, a loan of *r is still good, but *r names something else.
-		if act >= write && countDerefs(l.path) > countDerefs(p.path) {
+		switch leadsThere := countDerefs(l.path) > countDerefs(p.path); {
+		case l.pinsPath:
+			return leadsThere && act >= lend, false
+		case leadsThere && act >= write: // after r = other, a loan of *r is still good, but *r names something else
 			return false, covers(p.path, l.path)
 		}
 		return l.exclusive || act >= lend, false
@@ -159,7 +165,9 @@ func (c *Checker) vacate(p place, why action, at source.Span) {
 // relevant returns the loans that a value of type t could depend on.
 func (c *Checker) relevant(set loans, t *types.Type) loans {
 	c.spend(len(set))
-	return set.without(func(id int32) bool { return t != nil && c.loans[id].typ != nil && !c.canDependOn(t, c.loans[id].typ) })
+	return set.without(func(id int32) bool {
+		return t != nil && c.loans[id].typ != nil && !c.canDepend(dependence{holder: t, source: c.loans[id].typ})
+	})
 }
 
 // borrow returns the value of &place or &mut place.
@@ -170,18 +178,14 @@ func (c *Checker) borrow(n *ast.Node) value {
 	}
 	root := c.use(p, n.Span)
 	c.access(p, act, n.Span)
-	derefs, shared := countDerefs(p.path), slices.Index(p.path, throughShared)
+	derefs := countDerefs(p.path)
 
+	// What lies behind a shared reference stays as it is, whatever becomes of that reference or of the way to it.
 	var v value
-	if shared < 0 { // what lies behind a shared reference stays as it is, whatever becomes of the reference
-		id, made := c.loanAt[n]
-		if !made {
-			id = c.newLoan(loan{place: p, exclusive: n.Type.Mut, at: n.Span})
-			c.loanAt[n] = id
-		}
-		v.direct = loans{id}
+	if !slices.Contains(p.path, throughShared) {
+		v.direct = c.loanFor(n, loan{place: p, exclusive: n.Type.Mut, at: n.Span})
 	}
-	if derefs == 1 || derefs > 1 && shared < 0 {
+	if first := slices.IndexFunc(p.path, step.isDeref); first >= 0 && !slices.Contains(p.path[first+1:], throughShared) {
 		v.direct = v.direct.union(root.direct)
 	}
 	if derefs > 1 {
@@ -193,6 +197,16 @@ func (c *Checker) borrow(n *ast.Node) value {
 		}
 	}
 	return v
+}
+
+// loanFor returns the loan that a node makes, which is the same on each walk of a loop.
+func (c *Checker) loanFor(n *ast.Node, l loan) loans {
+	id, made := c.loanAt[n]
+	if !made {
+		id = c.newLoan(l)
+		c.loanAt[n] = id
+	}
+	return loans{id}
 }
 
 func (c *Checker) newLoan(l loan) int32 {

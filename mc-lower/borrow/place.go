@@ -84,7 +84,7 @@ func (c *Checker) place(n *ast.Node) place {
 			s = step(n.Y.Value)
 		}
 		p = c.then(c.place(n.X), s, n.Type)
-		c.whileFound(p, n.Y, countDerefs(p.path) > 0)
+		c.whileFound(p, n.Y)
 	case ast.Deref:
 		s := throughShared
 		if n.X.Type.Mut {
@@ -96,18 +96,32 @@ func (c *Checker) place(n *ast.Node) place {
 	return p
 }
 
-// whileFound follows n, which runs after a place has been found and before it is used. If pinned is set, the place
-// goes on meaning what it did even if n gives its variable new references, so the old ones must last too.
-func (c *Checker) whileFound(p place, n *ast.Node, pinned bool) {
+// whileFound follows n, which runs after a place has been found and before it is used. The place goes on meaning
+// what it did. So if n gives its variable new shared references, the old ones must last too, and it may not replace
+// exclusive ones, whose old values it could keep.
+func (c *Checker) whileFound(p place, n *ast.Node) {
+	if countDerefs(p.path) == 0 || !n.Is(ast.Effects) {
+		c.expr(n)
+		return
+	}
+	var pin loans
+	if slices.Contains(p.path, throughExclusive) {
+		pin = c.loanFor(n, loan{place: p, at: p.node.Span, pinsPath: true})
+	}
+	c.whileKept(p, n, pin)
+}
+
+// whileKept follows n, through which both what a place depends on and some further loans must last.
+func (c *Checker) whileKept(p place, n *ast.Node, further loans) {
 	h := c.holderOf(p)
-	if !pinned || h == nil || !n.Is(ast.Effects) {
+	if h == nil {
 		c.expr(n)
 		return
 	}
 	c.requireIntact(h, p.node.Span, usedHere)
-	id := c.keep(h.value)
+	id := c.keep(h.union(value{direct: further}))
 	c.expr(n)
-	c.add(p.local.Index, c.collect(id, p.node.Span, usedHere))
+	c.add(p.local.Index, c.collect(id, p.node.Span, usedHere).without(further.has))
 }
 
 // spell returns a place as a message names it.
@@ -152,16 +166,20 @@ func reach(t *types.Type, shared bool) typeSet {
 	return set
 }
 
-// canDependOn reports whether a value of type holder can refer to anything that a loan of a lent gives access to.
-func (c *Checker) canDependOn(holder, lent *types.Type) bool {
-	key := [2]*types.Type{holder, lent}
-	answer, known := c.dependence[key]
+// dependence asks whether a value of type holder can refer to anything in a source, or behind its references.
+type dependence struct {
+	holder, source *types.Type
+	shared         bool // its shared references count too
+}
+
+func (c *Checker) canDepend(d dependence) bool {
+	answer, known := c.dependence[d]
 	if !known {
-		inside := reach(lent, false)
-		for t := range reach(holder, true) {
+		inside := reach(d.source, d.shared)
+		for t := range reach(d.holder, true) {
 			answer = answer || t.Kind == types.Ref && inside[t.Elem]
 		}
-		c.dependence[key] = answer
+		c.dependence[d] = answer
 	}
 	return answer
 }

@@ -156,7 +156,7 @@ func (c *Checker) jump(n *ast.Node) {
 func (c *Checker) assign(n *ast.Node) {
 	if n.Tok != scan.Assign {
 		p := c.place(n.X)
-		c.whileFound(p, n.Y, countDerefs(p.path) > 0)
+		c.whileFound(p, n.Y)
 		c.use(p, n.X.Span)
 		c.access(p, write, n.X.Span)
 		return
@@ -168,25 +168,49 @@ func (c *Checker) assign(n *ast.Node) {
 	c.store(p, c.collect(id, n.Span, usedHere), n.X.Span)
 }
 
+// argument is one that holds references.
+type argument struct {
+	typ *types.Type
+	id  int
+	value
+}
+
 func (c *Checker) call(n *ast.Node) value {
-	kept := make([]int, 0, 8)
-	for _, argument := range n.List {
-		if v := c.expr(argument); argument.Type.HasRef {
-			kept = append(kept, c.keep(v))
+	arguments := make([]argument, 0, 8)
+	for _, x := range n.List {
+		if v := c.expr(x); x.Type.HasRef {
+			arguments = append(arguments, argument{typ: x.Type, id: c.keep(v)})
 		}
 	}
-	arguments := slices.Grow(make([]value, 0, 8), len(kept))[:len(kept)]
 	var all loans
-	for i := len(kept) - 1; i >= 0; i-- {
-		arguments[i] = c.collect(kept[i], n.Span, "is used by this call")
+	for i := range slices.Backward(arguments) {
+		arguments[i].value = c.collect(arguments[i].id, n.Span, "is used by this call")
 		all = all.union(arguments[i].all())
 	}
-	for _, v := range arguments {
-		c.spend(len(all))
-		c.storeThrough(v.all(), all.without(v.direct.has), n.Span)
+	for _, a := range arguments {
+		c.storeInArgument(a, arguments, n.Span)
 	}
 	all = c.relevant(all, n.Type)
 	return value{all, all}
+}
+
+// storeInArgument notes what a call may store behind the exclusive references of one of its arguments.
+func (c *Checker) storeInArgument(a argument, arguments []argument, at source.Span) {
+	room := a.typ
+	if room.Kind == types.Ref {
+		room = room.Elem
+	}
+	if !a.typ.Moves || !room.HasRef {
+		return
+	}
+	stored := a.deep.without(a.direct.has)
+	for _, other := range arguments {
+		c.spend(1 + len(stored))
+		if other.id != a.id && c.canDepend(dependence{holder: room, source: other.typ, shared: true}) {
+			stored = stored.union(other.all())
+		}
+	}
+	c.storeThrough(a.all(), stored, at)
 }
 
 func (c *Checker) match(n *ast.Node, result int) {
@@ -195,13 +219,11 @@ func (c *Checker) match(n *ast.Node, result int) {
 		c.test(arm.X, subject, n.X.Span)
 		unmatched := c.fork()
 		c.depth += 2
-		if arm.Y != nil { // a guard sees the names, but nothing moves to them unless it holds
-			c.bind(arm.X, subject, false)
-			c.whileFound(subject, arm.Y, subject.typ.HasRef)
-			c.unwind(c.depth-1, arm.Y.Span)
+		if arm.Y != nil {
+			c.guard(arm, subject)
 			unmatched.join(c.state)
 		}
-		c.bind(arm.X, subject, true)
+		c.bind(arm.X, subject)
 		c.add(result, c.expr(arm.Z))
 		c.depth -= 2
 		c.unwind(c.depth+1, source.Span{Pos: arm.Z.End - 1, End: arm.Z.End})
@@ -209,6 +231,29 @@ func (c *Checker) match(n *ast.Node, result int) {
 		c.state = unmatched
 	}
 	c.state = done
+}
+
+// guard follows an arm's guard. It sees the pattern's names, but nothing moves to them unless it holds. Until then
+// they only borrow the subject's exclusive references.
+func (c *Checker) guard(arm *ast.Node, subject place) {
+	var lent loans
+	if subject.typ.Moves {
+		lent = c.loanFor(arm, loan{place: subject, at: subject.node.Span})
+	}
+	c.eachName(arm.X, subject, func(name *ast.Node, p place) {
+		v := c.use(p, name.Span)
+		if p.typ.Moves {
+			v = v.union(value{lent, lent})
+		}
+		c.declare(name.Local, c.depth, v)
+		c.locals[name.Local.Index].guarded = p.typ.HasRef
+	})
+	if subject.typ.HasRef {
+		c.whileKept(subject, arm.Y, lent)
+	} else {
+		c.expr(arm.Y)
+	}
+	c.unwind(c.depth-1, arm.Y.Span)
 }
 
 func (c *Checker) let(n *ast.Node) {
@@ -219,7 +264,7 @@ func (c *Checker) let(n *ast.Node) {
 		c.expr(n.Z)
 		c.state = matched
 	}
-	c.bind(n.X, subject, true)
+	c.bind(n.X, subject)
 }
 
 // test follows the reading of the parts of a place that a pattern looks at.
@@ -236,17 +281,19 @@ func (c *Checker) test(pattern *ast.Node, p place, at source.Span) {
 	}
 }
 
-// bind gives a pattern's names their values, taking them from the place if moves is set.
-func (c *Checker) bind(pattern *ast.Node, p place, moves bool) {
-	switch {
-	case pattern.Op == ast.Destructure:
+// bind gives a pattern's names their values, taking them from the place.
+func (c *Checker) bind(pattern *ast.Node, p place) {
+	c.eachName(pattern, p, func(name *ast.Node, part place) { c.declare(name.Local, c.depth, c.take(part, name.Span)) })
+}
+
+// eachName calls visit with each name that a pattern binds, and the part of the place that it stands for.
+func (c *Checker) eachName(pattern *ast.Node, p place, visit func(name *ast.Node, part place)) {
+	switch pattern.Op {
+	case ast.Bind:
+		visit(pattern, p)
+	case ast.Destructure:
 		for _, part := range pattern.List {
-			c.bind(part, c.then(p, step(part.Slot), part.Type), moves)
+			c.eachName(part, c.then(p, step(part.Slot), part.Type), visit)
 		}
-	case pattern.Op != ast.Bind:
-	case moves:
-		c.declare(pattern.Local, c.depth, c.take(p, pattern.Span))
-	default:
-		c.declare(pattern.Local, c.depth, c.use(p, pattern.Span))
 	}
 }

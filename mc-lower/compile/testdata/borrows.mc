@@ -252,7 +252,7 @@ void redirected_by_index([i64; 2] pair) {
 void redirected_by_right_side(i64 n) {
     let r = &mut n;
     { i64 inner; r = &mut inner; }   //~ E4002 outlives inner
-    *r += { r = &mut n; 1 };
+    *r += { r = &mut n; 1 };         //~ E4001 cannot assign to r
 }
 
 &i64 redirected_by_guard(&i64 outer) {
@@ -280,4 +280,91 @@ void out_from_behind(&mut Holder h) {
 void repeated(&mut i64 r, Point p) {
     [r; 2];                          //~ E4003 cannot be repeated
     release(p.x);                    //~ E4003 whole local variable
+}
+// ----
+// A shared reference freezes the exclusive ones behind it, but no other shared one.
+struct Holder { &mut i64 target; }
+i64 behind_shared(&mut i64 r) {
+    let p = &r;
+    let s = &**p;
+    *r = 1;                          //~ E4001 cannot assign to *r
+    return *s;
+}
+
+i64 field_behind_shared(Holder h) {
+    let p = &h;
+    &i64 s = p.target;
+    *h.target = 1;                   //~ E4001 cannot assign to *h.target
+    return *s;
+}
+
+&i64 shared_behind_shared(&i64 r) { let p = &r; return &**p; }
+// ----
+// What a call can store in its arguments.
+struct Slot { &mut &i64 room; &i64 other; }
+void put(Slot slot, &i64 value);
+i64 already_held(&i64 r) {
+    {
+        i64 inner;
+        let s = &inner;              //~ E4002 outlives inner
+        put(Slot { room: &mut r, other: s }, s);
+    }
+    return *r;
+}
+
+struct Knot { i64 n; bool flag; &i64 r; }
+void set(&mut &i64 room, &i64 value);
+void set_if(&mut &i64 room, &bool condition);
+void add(&mut i64 sum, &i64 term);
+void tie(&mut Knot k) { set(&mut k.r, &k.n); } //~ E4001 inside that thing
+void loose(&mut Knot k) {
+    set_if(&mut k.r, &k.flag);
+    { i64 term; add(&mut k.n, &term); }
+}
+// ----
+// A guard only reads the references that its pattern binds.
+enum View { Of(&i64), None }
+enum Owner { Of(&mut i64), None }
+i64 dangling(View v) {
+    match (v) {
+        View.Of(r) if { i64 t; r = &t; true } => *r, //~ E4001 cannot assign to r in a guard
+        _ => 0,
+    }
+}
+
+void taken_twice(Owner o, &mut i64 kept) {
+    match (o) {
+        Owner.Of(r) if { kept = r; true } => *r = 1, //~ E4001 cannot move r in a guard
+        _ => {}
+    }
+}
+
+i64 read_later(Owner o, &i64 kept) {
+    match (o) {
+        Owner.Of(r) if { kept = &*r; true } => { *r = 1; *kept } //~ E4001 cannot move o
+        _ => 0,
+    }
+}
+
+void subject_taken(Owner o, Owner kept) {
+    match (o) {
+        _ if { kept = o; o = Owner.None; false } => {} //~ E4001 cannot move o
+        Owner.Of(r) => *r = 1,
+        _ => {}
+    }
+}
+
+bool is_small(&i64 n);
+void only_reads(Owner o) {
+    loop match (o) {
+        Owner.Of(r) if *r > 9 || is_small(r) => { *r = 0; return; }
+        Owner.Of(r) => { *r += 1; o = Owner.Of(r); }
+        _ => return,
+    }
+}
+// ----
+// An index cannot swap the reference that leads to its array.
+void swapped(&mut [i64; 2] r, &mut [i64; 2] old, &mut [i64; 2] other) {
+    let element = &mut r[{ old = &mut *r; r = other; 0 }]; //~ E4001 cannot assign to r
+    old[0] = *element;
 }
