@@ -22,3 +22,5 @@ weak hidden i32 __ctzdi2(u64 x) { return trailing_zeros(x); }
 weak hidden i32 __clzsi2(u32 x) { return leading_zeros(x) - 32; }
 weak hidden i32 __clzdi2(u64 x) { return leading_zeros(x); }
 weak hidden i32 __ffsdi2(u64 x) { return x ? trailing_zeros(x) + 1 : 0; }
+weak hidden i32 __clrsbsi2(i32 x) { return leading_zeros(x ^ x >> 63) - 33; }
+weak hidden i32 __clrsbdi2(i64 x) { return leading_zeros(x ^ x >> 63) - 1; }

@@ -87,15 +87,16 @@ static uptr claim(uptr block, usize has, usize size) {
     return block + HEADER;
 }
 
-// Takes a free block of at least size, and returns its memory, or 0.
-static uptr take(usize size) {
+// Takes a free block of at least size, and returns its memory, or 0. The bin for that size may hold smaller blocks
+// too, and no more than tries of those are looked at.
+static uptr take(usize size, usize tries) {
     u32 bin = bin_of(size);
     for (u64 rest = heap().occupied >> bin; rest; rest >>= 1, bin++) {
         for (; (rest & 0xff) == 0; rest >>= 8) bin += 8;
         for (; (rest & 1) == 0; rest >>= 1) bin++;
         uptr block = heap().bins[bin];
         if (!block) heap().occupied &= ~((u64) 1 << bin);
-        for (; block; block = ldptr(block + NEXT)) {
+        for (usize left = tries; block && left; block = ldptr(block + NEXT), left--) {
             if (size_of(block) >= size) {
                 unlink(block);
                 return claim(block, size_of(block), size);
@@ -132,21 +133,33 @@ static uptr take_new(usize size) {
     }
     heap().managed = managed;
     add(block, managed - start - HEADER);
-    return take(size);
+    return take(size, 1);
 }
 #else
 #define RUN (1 << 20)
+#define LARGE (RUN / 4)
+
+static usize whole_pages(usize size) { return (size + 4095) & -4096; }
+
+static uptr mapped(uptr block, usize size) {
+    stptr(block + SIZE, whole_pages(size) | USED | MAPPED);
+    return block + HEADER;
+}
 
 static uptr take_new(usize size) {
-    bool alone = size > RUN / 4;
-    uptr block = __mc_map(alone ? size : RUN, __MC_PROT_READ_WRITE);
+    uptr block = __mc_map(size > LARGE ? size : RUN, __MC_PROT_READ_WRITE);
     if (!block) return 0;
-    if (alone) {
-        stptr(block + SIZE, size | USED | MAPPED);
-        return block + HEADER;
-    }
+    if (size > LARGE) return mapped(block, size);
     add(block, RUN - HEADER);
-    return take(size);
+    return take(size, 1);
+}
+
+#define MREMAP_MAYMOVE 1
+
+// The kernel moves pages without copying them, so a buffer that grows a little at a time costs no more than it holds.
+static uptr remap(uptr block, usize size) {
+    uptr moved = __mc_address(syscall(SYS_mremap, block, size_of(block), size, MREMAP_MAYMOVE));
+    return moved ? mapped(moved, size) : 0;
 }
 #endif
 
@@ -159,8 +172,9 @@ static usize block_for(usize size) {
 static uptr allocate(usize size) {
     size = block_for(size);
     if (!size) return 0;
-    uptr memory = take(size);
-    return memory ? memory : take_new(size);
+    uptr memory = take(size, 8);
+    if (!memory) memory = take_new(size);
+    return memory ? memory : take(size, -1);
 }
 
 static void deallocate(uptr memory) {
@@ -192,7 +206,10 @@ weak hidden uptr realloc(uptr memory, usize size) {
     usize has = size_of(block), wanted = block_for(size);
     if (!wanted) return 0;
     if (ldptr(block + SIZE) & MAPPED) {
-        if (wanted <= has && wanted > has / 2) return memory;
+#if os != "melf"
+        if (whole_pages(wanted) == has) return memory;
+        if (wanted > LARGE) return remap(block, wanted);
+#endif
     } else {
         uptr next = block + has;
         if (wanted <= has) return claim(block, has, wanted);

@@ -50,5 +50,18 @@ i32 main() {
     large = realloc(large, 500000);
     require_filled(large, 400000, 1);
     free(large);
+#if os != "melf"
+    // A mapping keeps its contents as it grows and shrinks, into a run too.
+    large = 0;
+    for (usize size = 200000; size < 3000000; size += 1000) {
+        large = realloc(large, size + 1);
+        st8(large + size, size / 1000);
+    }
+    for (usize size = 2999000; size >= 200000; size -= 1000) {
+        large = realloc(large, size + 1);
+        assert(ld8(large + size) == (u8) (size / 1000));
+    }
+    free(large);
+#endif
     assert(!malloc(-1) && !calloc((usize) -1 / 2, 4));
 }

@@ -21,9 +21,11 @@ static never __mc_halt(i32 status) {
     trap();
 }
 
+// Turns the kernel's -errno into 0.
+static uptr __mc_address(isize result) { return result < 0 && result > -4096 ? 0 : result; }
+
 // Returns fresh zeroed pages, or 0.
 static uptr __mc_map(usize size, i32 protection) {
     let private_anonymous = 0x22;
-    isize address = syscall(SYS_mmap, 0, size, protection, (i32) private_anonymous, -1, 0);
-    return address < 0 && address > -4096 ? 0 : address;
+    return __mc_address(syscall(SYS_mmap, 0, size, protection, (i32) private_anonymous, -1, 0));
 }

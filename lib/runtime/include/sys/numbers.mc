@@ -7,6 +7,7 @@
 #define SYS_mprotect 10
 #define SYS_munmap 11
 #define SYS_rt_sigaction 13
+#define SYS_mremap 25
 #define SYS_getpid 39
 #define SYS_kill 62
 #define SYS_fchmod 91
@@ -27,6 +28,7 @@
 #define SYS_rt_sigaction 134
 #define SYS_getpid 172
 #define SYS_munmap 215
+#define SYS_mremap 216
 #define SYS_mmap 222
 #define SYS_mprotect 226
 #else
@@ -38,6 +40,7 @@
 #define SYS_munmap 91
 #define SYS_fchmod 94
 #define SYS_mprotect 125
+#define SYS_mremap 163
 #define SYS_rt_sigaction 174
 #define SYS_sigaltstack 186
 #define SYS_mmap 192
