@@ -57,8 +57,7 @@ type Decl struct {
 	Params   []*types.Type
 	Symbol   string
 	Align    int64 // what its #section asks for, or zero
-	CResult  bool  // the result is a C int underneath
-	CCount   bool  // and so is the first parameter
+	IsEntry  bool  // start files may call it, so its result and any first parameter are C ints underneath
 	Hides    *Decl // the built-in header's declaration of the same name, which that header goes on using
 	Replaced bool  // it is hidden so
 	Progress Progress

@@ -49,6 +49,9 @@ func (c *Checker) callFunction(n *ast.Node, d *ast.Decl) {
 	if d.Body == 0 && slices.Contains(exits, name) {
 		n.Type = c.Never
 	}
+	if d.Replaced && d.Body == 0 && !d.Has(ast.Weak) { // a weak one is meant to be the program's
+		c.requireCompatible(c.globals[d.Name], d)
+	}
 	positional := 0
 	for ; positional < len(n.List) && n.List[positional].Op != ast.Labeled; positional++ {
 		argument := n.List[positional]
@@ -66,6 +69,15 @@ func (c *Checker) callFunction(n *ast.Node, d *ast.Decl) {
 		atLeast := map[bool]string{true: "at least "}[d.Variadic]
 		c.fail(n, source.WrongArguments, "%s takes %s%s, not %d", name, atLeast, plural(len(d.Params), "argument"), len(n.List)).
 			Note(d.Span, "it is declared here")
+	}
+}
+
+// requireCompatible checks that what the program has under the name of a function that a built-in header calls,
+// and that the linker will take for it, could be that function.
+func (c *Checker) requireCompatible(own, called *ast.Decl) {
+	if own.Symbol == called.Symbol && own.IsDefinition() && (own.Kind == ast.VarDecl || own.Kind == ast.FuncDecl && len(own.Params) != len(called.Params)) {
+		c.errors.Add(own.Span, source.Duplicate, "a header calls C's %s, and would get this instead; make it static, or rename it", own.Symbol).
+			Note(called.Span, "the header declares it here")
 	}
 }
 

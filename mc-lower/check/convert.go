@@ -66,6 +66,9 @@ func (c *Checker) endWithoutValue(n *ast.Node, to *types.Type) {
 // isWrapped reports whether an integer's value is surely one of its type. Arithmetic is done in 64 bits, so the
 // sum of two u8 is not.
 func isWrapped(n *ast.Node) bool {
+	if n.Op == ast.Const && n.Type.Kind == types.Int {
+		return n.Type.Wrap(n.Value) == n.Value
+	}
 	return n.Op != ast.Binary && n.Op != ast.Unary || n.Type.Size == 8 || n.Type.Kind != types.Int
 }
 
@@ -177,8 +180,11 @@ func isWordLiteral(n *ast.Node) bool {
 func (c *Checker) yield(n *ast.Node, values []*ast.Node, want *types.Type) {
 	t := c.join(values, want)
 	carried := t
-	// Leaving a branch is not a store, so a sum keeps all its bits until it is used.
-	if want == nil && t.Kind == types.Int && t.Size < 8 && slices.ContainsFunc(values, func(x *ast.Node) bool { return !isWrapped(x) }) {
+	// Leaving a branch is not a store, so a sum keeps all its bits, and a number its sign, until it is used.
+	mayNotFit := func(x *ast.Node) bool {
+		return x.Type.IsInteger() && x.Op != ast.Const && (!isWrapped(x) || !t.Holds(x.Type))
+	}
+	if want == nil && t.Kind == types.Int && t.Size < 8 && slices.ContainsFunc(values, mayNotFit) {
 		carried = c.I64
 	}
 	if n.Type = c.coerceAll(values, carried); carried != t {
@@ -206,7 +212,8 @@ func (c *Checker) join(values []*ast.Node, want *types.Type) *types.Type {
 		case n.Type == c.Never:
 		case widest == nil:
 			widest = n
-		case widest.Type.IsNumber() && n.Type.IsNumber() && widest.Type != n.Type && c.commonType(widest, n) == n.Type,
+		case n.Type == c.Bool:
+		case widest.Type.IsNumber() && n.Type.IsNumber() && widest.Type != n.Type && (widest.Type == c.Bool || c.commonType(widest, n) == n.Type),
 			widest.Is(ast.Untyped) && !n.Is(ast.Untyped) && widest.Type == n.Type,
 			widest.Type.Mut && n.Type.Kind == types.Ref:
 			widest = n

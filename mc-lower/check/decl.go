@@ -126,11 +126,20 @@ func (c *Checker) signature(d *ast.Decl) {
 	for i, param := range d.Members {
 		d.Params[i] = c.valueType(param.X)
 	}
-	// C calls these, whatever they are declared with.
-	if name := c.Text(d.Name); !d.Has(ast.Static) && (name == "main" || name == "init" || name == "life") {
-		d.CResult = d.Type.Kind == types.Int || d.Type.Kind == types.Bool || !d.Type.HasValues()
-		d.CCount = name != "life" && len(d.Params) > 0 && d.Params[0].Kind == types.Int
+	d.IsEntry = !d.Has(ast.Static) && c.fitsEntry(d)
+}
+
+// entryParams is the most parameters that each function which the start files call can have.
+var entryParams = map[string]int{"main": 3, "init": 3, "life": 0}
+
+// fitsEntry reports whether the start files could call a function.
+func (c *Checker) fitsEntry(d *ast.Decl) bool {
+	most, named := entryParams[c.Text(d.Name)]
+	fits := named && !d.Variadic && len(d.Params) <= most && (d.Type.Kind == types.Int || d.Type == c.Bool || !d.Type.HasValues())
+	for i, t := range d.Params {
+		fits = fits && (t == c.Invalid || i == 0 && t.Kind == types.Int || i > 0 && t == c.Uptr)
 	}
+	return fits
 }
 
 func (c *Checker) globalType(d *ast.Decl) {
@@ -245,7 +254,7 @@ func (c *Checker) lifecycle() {
 		c.Fini = fini
 	}
 	if c.Main = c.exported("main"); c.Main != nil {
-		c.requireEntry(c.Main, 3)
+		c.requireEntry(c.Main)
 		if c.WrapsMain = c.Fini != nil && c.Target.OS != target.MELF; c.WrapsMain {
 			c.Main.Symbol, c.Main.Modifiers = "main.body", ast.Static
 		}
@@ -254,25 +263,17 @@ func (c *Checker) lifecycle() {
 			c.errors.Add(named.Span, source.BadDeclaration, "in a MELF program, fini must be an exported function with no parameters")
 		}
 	} else if first, life := c.exported("init"), c.exported("life"); first != nil && life != nil {
-		c.IsModel = c.fitsEntry(first, 3) && c.fitsEntry(life, 0)
+		c.IsModel = first.IsEntry && life.IsEntry
 		if fini != nil { // or else they may be a library's functions that happen to have these names
-			c.requireEntry(first, 3)
-			c.requireEntry(life, 0)
+			c.requireEntry(first)
+			c.requireEntry(life)
 		}
 	}
 }
 
-func (c *Checker) fitsEntry(d *ast.Decl, maxParams int) bool {
-	fits := d.CResult && !d.Variadic && len(d.Params) <= maxParams && (d.CCount || len(d.Params) == 0)
-	for _, t := range d.Params[min(1, len(d.Params)):] {
-		fits = fits && (t == c.Uptr || t == c.Invalid)
-	}
-	return fits
-}
-
-func (c *Checker) requireEntry(d *ast.Decl, maxParams int) {
-	if !c.fitsEntry(d, maxParams) {
-		takes := map[int]string{0: "nothing", 3: "at most an integer count, uptr argv and uptr envp"}[maxParams]
-		c.errors.Add(d.Span, source.BadDeclaration, "%s must return an integer or nothing, and take %s", c.Text(d.Name), takes)
+func (c *Checker) requireEntry(d *ast.Decl) {
+	if name := c.Text(d.Name); !d.IsEntry {
+		takes := map[int]string{0: "nothing", 3: "at most an integer count, uptr argv and uptr envp"}[entryParams[name]]
+		c.errors.Add(d.Span, source.BadDeclaration, "%s must return an integer or nothing, and take %s", name, takes)
 	}
 }

@@ -48,7 +48,7 @@ func (l *Lowerer) call(n *ast.Node) value {
 			arguments[n.List[i].Slot] = a
 		}
 	}
-	if d != nil && d.CCount {
+	if d != nil && d.IsEntry && len(arguments) > 0 {
 		arguments[0].typ = l.I32
 	}
 

@@ -141,7 +141,7 @@ func (u *Unit) linkedAs(fn *ast.Func) *ast.Decl {
 
 // resultType returns what a function returns underneath.
 func (u *Unit) resultType(d *ast.Decl) *types.Type {
-	if d.CResult {
+	if d.IsEntry {
 		return u.I32
 	}
 	return d.Type
@@ -149,7 +149,7 @@ func (u *Unit) resultType(d *ast.Decl) *types.Type {
 
 // paramType returns what a parameter is underneath.
 func (u *Unit) paramType(d *ast.Decl, i int) *types.Type {
-	if i == 0 && d.CCount {
+	if i == 0 && d.IsEntry {
 		return u.I32
 	}
 	return d.Params[i]

@@ -166,6 +166,9 @@ func (p *Parser) variant() *ast.Node {
 	if p.accept(scan.LParen) {
 		n.List = p.list(scan.RParen, (*Parser).typ)
 	}
+	if p.tok.Kind == scan.Assign {
+		p.fail(p.tok.Span(), "a variant's tag is its position; name other numbers with #define")
+	}
 	return n
 }
 

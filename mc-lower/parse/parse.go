@@ -60,7 +60,20 @@ func (p *Parser) fail(at source.Span, format string, args ...any) {
 }
 
 func (p *Parser) expected(what string) {
+	p.refuseHabits()
 	p.fail(p.tok.Span(), "expected %s, found %s", what, p.tok.Kind)
+}
+
+// refuseHabits explains an unexpected token that another language would have here.
+func (p *Parser) refuseHabits() {
+	switch before, here, after := p.kindAt(max(p.at-1, 0)), p.tok.Kind, p.kindAt(p.at+1); {
+	case before == scan.Minus && here == scan.Gt:
+		p.fail(p.stream.Tokens[p.at-1].Span().To(p.tok.Span()), "there is no '->'; '.' follows a reference")
+	case here == scan.Colon && after == scan.Colon:
+		p.fail(p.tok.Span(), "there is no '::'; a variant is written Enum.Variant")
+	case before == scan.Let && here == scan.Mut:
+		p.fail(p.tok.Span(), "every variable can be assigned to, so let takes no 'mut'")
+	}
 }
 
 func (p *Parser) deeper() {
@@ -97,6 +110,7 @@ func (p *Parser) accept(kind scan.Kind) bool {
 
 func (p *Parser) expect(kind scan.Kind) scan.Token {
 	if p.tok.Kind != kind {
+		p.refuseHabits()
 		if p.tok.Kind >= scan.Assign && p.tok.Kind <= scan.Dec && (kind == scan.Semi || kind == scan.RParen || kind == scan.RBracket) {
 			p.fail(p.tok.Span(), "expected %s; an assignment is a statement, and has no value", kind)
 		}

@@ -302,13 +302,16 @@ func (p *Parser) arm() *ast.Node {
 		n.Y = p.expr()
 	}
 	p.expect(scan.Arrow)
-	if p.tok.Kind == scan.LBrace {
+	switch p.tok.Kind {
+	case scan.LBrace:
 		n.Z = p.block()
-		p.accept(scan.Comma)
-		return n
+	case scan.Loop, scan.While, scan.For:
+		n.Z = p.loop()
+	default:
+		n.Z = p.simpleStatement()
 	}
-	n.Z = p.simpleStatement()
-	if !p.accept(scan.Comma) && !p.accept(scan.Semi) && p.tok.Kind != scan.RBrace {
+	isClosed := p.kindAt(p.at-1) == scan.RBrace || p.kindAt(p.at-1) == scan.Semi
+	if !p.accept(scan.Comma) && !p.accept(scan.Semi) && p.tok.Kind != scan.RBrace && !isClosed {
 		p.expected("',' or '}'")
 	}
 	return n

@@ -106,7 +106,10 @@ func (p *Parser) atDeclaration() bool {
 		return true
 	}
 	after := p.afterType(p.at, 0)
-	return after != 0 && p.kindAt(after) == scan.Ident
+	if after == 0 || p.kindAt(after) != scan.Ident {
+		return false
+	}
+	return p.tok.Kind != scan.LParen || p.afterType(p.at+1, 0) != after-1 // (T) x is a cast, and (T, U) x is not
 }
 
 // atCast reports whether the '(' here opens a cast. (a) could be a type or a value, but no value is followed by an

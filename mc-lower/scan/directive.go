@@ -55,6 +55,10 @@ func (l *lexer) directive() {
 	case "rule", "token", "infix", "prefix":
 		l.Errors.Add(at, source.RefusedDirective, "#%s is not supported: a program cannot extend the syntax", name)
 		l.at += len(l.restOfLine())
+	case "ifdef", "ifndef":
+		l.Errors.Add(at, source.BadDirective, "there is no #%s: #if tests a setting, and a file is included only once anyway", name)
+		l.conditions = append(l.conditions, condition{at: at})
+		l.at += len(l.restOfLine())
 	default:
 		l.Errors.Add(at, source.BadDirective, "unknown directive #%s", name)
 		l.at += len(l.restOfLine())
@@ -64,14 +68,14 @@ func (l *lexer) directive() {
 // line reads the rest of a directive's tokens and returns them. Its braces pair with none outside.
 func (l *lexer) line() []Token {
 	first, outer := len(l.Tokens), l.braces
-	l.braces = nil
+	l.braces, l.inDirective = nil, true
 	for l.skipSpace(true); l.at < len(l.text) && l.text[l.at] != '\n'; l.skipSpace(true) {
 		l.token()
 	}
 	for _, open := range l.braces {
 		l.Tokens[open].Value = uint32(len(l.Tokens) - 1)
 	}
-	l.braces = outer
+	l.braces, l.inDirective = outer, false
 	return l.Tokens[first:]
 }
 

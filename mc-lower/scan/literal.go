@@ -34,7 +34,7 @@ func (l *lexer) number() {
 	}
 	// In t.0.1 the numbers name the parts of tuples.
 	if base == 10 && l.Tokens[len(l.Tokens)-1].Kind != Dot {
-		if l.peek(0) == '.' && isDigit(l.peek(1)) {
+		if l.peek(0) == '.' && l.peek(1) != '.' {
 			l.at++
 			l.word()
 		}
@@ -78,9 +78,11 @@ func (l *lexer) number() {
 
 func (l *lexer) stringLiteral() {
 	start := l.at
-	text := l.quoted()
-	for l.adjacentString() {
+	var text []byte
+	end := start
+	for ; l.peek(0) == '"'; l.skipSpace(l.inDirective) { // adjacent strings are one
 		text = append(text, l.quoted()...)
+		end = l.at
 	}
 	index, seen := l.strings[string(text)]
 	if !seen {
@@ -88,17 +90,7 @@ func (l *lexer) stringLiteral() {
 		l.Strings = append(l.Strings, string(text))
 		l.strings[l.Strings[index]] = index
 	}
-	l.emit(String, start, index)
-}
-
-// adjacentString moves to the next token if that is a string too, which continues the one just read.
-func (l *lexer) adjacentString() bool {
-	rest := strings.TrimLeft(l.text[l.at:], " \t\r\n")
-	if !strings.HasPrefix(rest, `"`) {
-		return false
-	}
-	l.skipSpace(false)
-	return true
+	l.emitBetween(String, start, end, index)
 }
 
 func (l *lexer) charLiteral() {

@@ -84,12 +84,13 @@ func (s *Scanner) Finish() *Stream {
 // lexer reads one file.
 type lexer struct {
 	*Scanner
-	file       *source.File
-	text       string
-	at         int
-	config     map[string]string
-	braces     []uint32 // the open ones, as indexes of tokens
-	conditions []condition
+	file        *source.File
+	text        string
+	at          int
+	config      map[string]string
+	braces      []uint32 // the open ones, as indexes of tokens
+	conditions  []condition
+	inDirective bool
 }
 
 func (l *lexer) run() {
@@ -115,8 +116,10 @@ func (l *lexer) span(start int) source.Span {
 	return source.Span{Pos: l.file.Base + source.Pos(start), End: l.file.Base + source.Pos(l.at)}
 }
 
-func (l *lexer) emit(kind Kind, start int, value uint32) {
-	l.Tokens = append(l.Tokens, Token{kind, uint16(min(l.at-start, math.MaxUint16)), l.file.Base + source.Pos(start), value})
+func (l *lexer) emit(kind Kind, start int, value uint32) { l.emitBetween(kind, start, l.at, value) }
+
+func (l *lexer) emitBetween(kind Kind, start, end int, value uint32) {
+	l.Tokens = append(l.Tokens, Token{kind, uint16(min(end-start, math.MaxUint16)), l.file.Base + source.Pos(start), value})
 }
 
 // peek returns the byte n ahead, or zero at the end.
@@ -226,6 +229,8 @@ func (l *lexer) token() {
 		} else {
 			l.emit(Ident, start, uint32(name))
 		}
+	case c == '.' && isDigit(l.peek(1)) && !l.afterOperand():
+		l.number()
 	case c == '"':
 		l.stringLiteral()
 	case c == '\'':
@@ -233,6 +238,15 @@ func (l *lexer) token() {
 	default:
 		l.operator()
 	}
+}
+
+// afterOperand tells the .0 that names a tuple's part from the .5 that is a number.
+func (l *lexer) afterOperand() bool {
+	switch last := l.Tokens[len(l.Tokens)-1]; last.Kind {
+	case Ident, Int, RParen, RBracket, RBrace:
+		return last.Span().End == l.file.Base+source.Pos(l.at) || last.Kind == Ident
+	}
+	return false
 }
 
 func (l *lexer) operator() {

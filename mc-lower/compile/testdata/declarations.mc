@@ -50,3 +50,10 @@ void two() { u8 a[9 << 20]; [u8; 9 << 20] b; }      //~ E6000 needs a frame
 [u8; 17 << 20] large;
 void take([u8; 17 << 20] value);
 void pass() { take(large); }                        //~ E6000 needs a frame
+// ----
+#include <sys>
+void write(uptr text) { puts(text); } //~ E2001 a header calls C's write
+// ----
+#include <sys>
+static void write(uptr text) { puts(text); }
+i64 read;

@@ -45,3 +45,13 @@ i32 main() {
     match (a) { + => 1 }         //~ E1001 expected a pattern
     return 0;
 }
+// ----
+// Habits from other languages.
+void arrow(&i64 p) { p->x; }         //~ E1001 no '->'
+void colons() { let c = Colour::Red; } //~ E1001 Enum.Variant
+void mutable() { let mut n = 1; }    //~ E1001 takes no 'mut'
+// ----
+enum Status { Found = 200 }          //~ E1001 its position
+// ----
+#ifndef GUARD                        //~ E1002 included only once
+#endif
