@@ -5,7 +5,6 @@ package tests
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -51,10 +50,7 @@ func TestScripts(t *testing.T) {
 }
 
 func archesOf(t *testing.T, script string) []target.Arch {
-	text, err := os.ReadFile(script)
-	if err != nil {
-		t.Fatal(err)
-	}
+	text := toolchain.Read(t, script)
 	line, _, _ := strings.Cut(string(text), "\n")
 	names, ok := strings.CutPrefix(line, "# arch: ")
 	if !ok {

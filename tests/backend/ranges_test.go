@@ -1,3 +1,4 @@
+// Package backend tests the optimisations that random programs seldom reach.
 package backend
 
 import (

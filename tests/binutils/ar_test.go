@@ -29,13 +29,13 @@ func TestRealArchives(t *testing.T) {
 			members := strings.Fields(toolchain.Output(t, "", "ar", "t", path))
 			for _, tool := range []string{"ar", "mc-ar"} {
 				work := filepath.Join(dir, tool)
-				write(t, filepath.Join(work, "indexed.a"), read(t, path))
+				toolchain.Write(t, filepath.Join(work, "indexed.a"), toolchain.Read(t, path))
 				toolchain.Output(t, work, tool, "x", path)
 				toolchain.Output(t, work, tool, append([]string{"rcsD", "new.a"}, members...)...)
 				toolchain.Output(t, work, tool, "sD", "indexed.a")
 			}
 			for _, name := range []string{"new.a", "indexed.a"} {
-				if !bytes.Equal(read(t, filepath.Join(dir, "ar", name)), read(t, filepath.Join(dir, "mc-ar", name))) {
+				if !bytes.Equal(toolchain.Read(t, filepath.Join(dir, "ar", name)), toolchain.Read(t, filepath.Join(dir, "mc-ar", name))) {
 					t.Errorf("%s differs", name)
 				}
 			}
@@ -49,9 +49,9 @@ func TestRandomChanges(t *testing.T) {
 	files := []string{"a.o", "b.o", "sub/a.o", "fifteen-bytes.o", "sixteen-bytes..o", "sub/a name with spaces in it.o", "odd.txt", "empty"}
 	source := t.TempDir()
 	for i, name := range files {
-		write(t, filepath.Join(source, name), []byte(strings.Repeat("odd", len(files)-1-i)))
+		toolchain.Write(t, filepath.Join(source, name), []byte(strings.Repeat("odd", len(files)-1-i)))
 		if strings.HasSuffix(name, ".o") {
-			write(t, filepath.Join(source, "x.s"), fmt.Appendf(nil, ".globl f%d\n.weak w\nf%d: w: .comm c%d,4\nlocal: .long undefined\n", i, i, i))
+			toolchain.Write(t, filepath.Join(source, "x.s"), fmt.Appendf(nil, ".globl f%d\n.weak w\nf%d: w: .comm c%d,4\nlocal: .long undefined\n", i, i, i))
 			toolchain.Output(t, source, "as", "-o", name, "x.s")
 		}
 	}
@@ -97,7 +97,7 @@ func TestRandomChanges(t *testing.T) {
 			}
 			args := func(path string) []string { return slices.Concat([]string{key}, position, []string{path}, names) }
 			want, got := run(t, source, "ar", args("ar.a")...), run(t, source, "mc-ar", args("mc-ar.a")...)
-			if want != got || !bytes.Equal(read(t, filepath.Join(source, "ar.a")), read(t, filepath.Join(source, "mc-ar.a"))) {
+			if want != got || !bytes.Equal(toolchain.Read(t, filepath.Join(source, "ar.a")), toolchain.Read(t, filepath.Join(source, "mc-ar.a"))) {
 				t.Fatalf("seed %d: %q on %q differs:\nwant %+v\n got %+v\n%s", seed, args("lib.a"), members, want, got,
 					run(t, source, "ar", "t", "mc-ar.a").stdout)
 			}

@@ -2,15 +2,12 @@
 package binutils
 
 import (
-	"bytes"
 	"errors"
 	"flag"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -88,65 +85,4 @@ func firstDifference(want, got string) string {
 		want, got = wantRest, gotRest
 	}
 	return ""
-}
-
-func write(t testing.TB, path string, data []byte) {
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644)); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func read(t testing.TB, path string) []byte {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func manual(t *testing.T, tool string) string {
-	return filepath.Join(filepath.Dir(toolchain.Root(t)), "man", tool+".1")
-}
-
-func TestManualsListTheOptionsOfTheHelp(t *testing.T) {
-	inHelp, inPage := regexp.MustCompile(`(?m)(?:^   |, )-(-?[\w-]+)`), regexp.MustCompile(`Fl (\S+)`)
-	for _, tool := range []string{"mc-ar", "mc-readelf"} {
-		var offered, listed []string
-		_, help, _ := strings.Cut(toolchain.Output(t, "", tool, "--help"), "OPTIONS:")
-		for _, match := range inHelp.FindAllStringSubmatch(help, -1) {
-			offered = append(offered, match[1])
-		}
-		for line := range bytes.Lines(read(t, manual(t, tool))) {
-			for _, match := range inPage.FindAllSubmatch(line, -1) {
-				if bytes.HasPrefix(line, []byte(".It ")) {
-					listed = append(listed, string(match[1]))
-				}
-			}
-		}
-		slices.Sort(offered)
-		slices.Sort(listed)
-		if len(offered) == 0 || !slices.Equal(offered, listed) {
-			t.Errorf("%s --help offers\n%v\nbut its page lists\n%v", tool, offered, listed)
-		}
-		toolchain.Output(t, "", "mandoc", "-Tlint", "-Wwarning", manual(t, tool))
-	}
-}
-
-func TestManualsExamplesRun(t *testing.T) {
-	dir := t.TempDir()
-	write(t, filepath.Join(dir, "a.c"), []byte("int main(void) { return 0; }"))
-	toolchain.Output(t, dir, "sh", "-ec", "gcc -c a.c; cp a.o b.o; gcc -o prog a.o; ar rc libbar.a a.o")
-	for tool, want := range map[string]string{"mc-ar": "b.o\n", "mc-readelf": "libc.so.6\n"} {
-		_, examples, _ := strings.Cut(string(read(t, manual(t, tool))), ".Sh EXAMPLES")
-		script := "PATH=$0:$PATH\n"
-		for _, match := range regexp.MustCompile(`(?s)\.Bd [^\n]*\n(.*?)\.Ed`).FindAllStringSubmatch(examples, -1) {
-			script += match[1]
-		}
-		if got := toolchain.Output(t, dir, "sh", "-ec", script, filepath.Join(toolchain.Root(t), "bin")); !strings.HasSuffix(got, want) {
-			t.Errorf("the examples of %s print:\n%s", tool, got)
-		}
-	}
-	if got := toolchain.Output(t, dir, "ar", "t", "liball.a"); got != "a.o\nb.o\na.o\n" {
-		t.Errorf("the merged library has:\n%s", got)
-	}
 }

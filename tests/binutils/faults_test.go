@@ -18,14 +18,14 @@ import (
 // folderWithLibrary returns a folder with lib.a and the large file big, and a check that nothing there has changed.
 func folderWithLibrary(t *testing.T) (dir string, unchanged func()) {
 	dir = t.TempDir()
-	write(t, filepath.Join(dir, "small"), []byte("text"))
-	write(t, filepath.Join(dir, "big"), make([]byte, 1<<20))
+	toolchain.Write(t, filepath.Join(dir, "small"), "text")
+	toolchain.Write(t, filepath.Join(dir, "big"), make([]byte, 1<<20))
 	must(t, syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o644))
 	toolchain.Output(t, dir, "mc-ar", "rc", "lib.a", "small")
-	old := read(t, filepath.Join(dir, "lib.a"))
+	old := toolchain.Read(t, filepath.Join(dir, "lib.a"))
 	return dir, func() {
 		t.Helper()
-		if !bytes.Equal(old, read(t, filepath.Join(dir, "lib.a"))) {
+		if !bytes.Equal(old, toolchain.Read(t, filepath.Join(dir, "lib.a"))) {
 			t.Error("the archive has changed")
 		}
 		if files := toolchain.Output(t, dir, "ls", "-A"); files != "big\nlib.a\npipe\nsmall\n" {
@@ -65,7 +65,7 @@ func TestUnwritableFolder(t *testing.T) {
 	cmd := toolchain.Command(t, dir, "mc-ar", "r", "lib.a", "big")
 	if os.Getuid() == 0 { // who may write anywhere
 		tool := filepath.Join(filepath.Dir(dir), "mc-ar")
-		must(t, os.WriteFile(tool, read(t, cmd.Path), 0o755))
+		must(t, os.WriteFile(tool, toolchain.Read(t, cmd.Path), 0o755))
 		must(t, os.Chmod(filepath.Dir(dir), 0o755))
 		cmd.Path, cmd.SysProcAttr = tool, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 	}
@@ -115,7 +115,7 @@ func TestUpdatesAtOnceAllTakeEffect(t *testing.T) {
 	var running []*exec.Cmd
 	for i := range 16 {
 		names = append(names, fmt.Sprintf("m%02d", i))
-		write(t, filepath.Join(dir, names[i]), make([]byte, 200<<10))
+		toolchain.Write(t, filepath.Join(dir, names[i]), make([]byte, 200<<10))
 	}
 	for _, name := range names {
 		cmd := toolchain.Command(t, dir, "mc-ar", "rc", "lib.a", name)
@@ -132,9 +132,9 @@ func TestUpdatesAtOnceAllTakeEffect(t *testing.T) {
 
 func TestFewOpenFiles(t *testing.T) {
 	dir := t.TempDir()
-	object := read(t, realFiles(t, "crt1.o")[0])
+	object := toolchain.Read(t, realFiles(t, "crt1.o")[0])
 	for i := range 100 {
-		write(t, filepath.Join(dir, fmt.Sprintf("%d.o", i)), slices.Concat(object, make([]byte, 64<<10)))
+		toolchain.Write(t, filepath.Join(dir, fmt.Sprintf("%d.o", i)), slices.Concat(object, make([]byte, 64<<10)))
 	}
 	for _, step := range [][2]string{{"mc-ar", `"$0" rcT thin.a *.o && "$0" rc lib.a *.o && "$0" x lib.a`}, {"mc-readelf", `"$0" -h *.o *.a`}} {
 		if got := limited(t, dir, "-n 16", step[0], step[1]); got.status != 0 {
@@ -147,7 +147,7 @@ func TestFewOpenFiles(t *testing.T) {
 func pausedListing(t *testing.T) (path string, output io.ReadCloser, wait func() result) {
 	path = filepath.Join(t.TempDir(), "prog")
 	cmd := toolchain.Command(t, "", "mc-readelf", "-x.text", "-x.rodata", path)
-	write(t, path, read(t, cmd.Path))
+	toolchain.Write(t, path, toolchain.Read(t, cmd.Path))
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	output, err := cmd.StdoutPipe()

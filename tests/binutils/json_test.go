@@ -116,7 +116,7 @@ func (s *shape) unseen(path string) (paths []string) {
 
 func TestJSONHasTheShapeInTheManual(t *testing.T) {
 	t.Parallel()
-	notation := regexp.MustCompile(`(?s)\.Sh JSON.*?\.Bd -literal(.*?)\.Ed`).FindSubmatch(read(t, manual(t, "mc-readelf")))[1]
+	notation := []byte(toolchain.Displays(t, "mc-readelf.1", "JSON")[0])
 	reader := shapeReader{regexp.MustCompile(`\w+|\S`).FindAllString(string(notation), -1)}
 	all := reader.members()
 	file := &shape{keys: maps.Clone(all)}
@@ -126,9 +126,9 @@ func TestJSONHasTheShapeInTheManual(t *testing.T) {
 	file.keys["file"], file.keys["member"], file.keys["warnings"] = &shape{}, &shape{optional: true}, &shape{array: true, optional: true}
 
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "x.cc"), []byte(program+"void g(); void h() { g(); } int main() { try { g(); } catch (int) {} }"))
-	write(t, filepath.Join(dir, "versions"), []byte("V1 { global: table; }; V2 { global: a; } V1;"))
-	write(t, filepath.Join(dir, "x.s"), []byte(".variant_pcs f\nf: ret\n"))
+	toolchain.Write(t, filepath.Join(dir, "x.cc"), program+"void g(); void h() { g(); } int main() { try { g(); } catch (int) {} }")
+	toolchain.Write(t, filepath.Join(dir, "versions"), "V1 { global: table; }; V2 { global: a; } V1;")
+	toolchain.Write(t, filepath.Join(dir, "x.s"), ".variant_pcs f\nf: ret\n")
 	toolchain.Output(t, dir, "sh", "-ec", `
 		arm-linux-gnueabihf-g++ -g -gz -fPIC -c x.cc
 		arm-linux-gnueabihf-g++ -o prog x.o -Wl,-E,-z,now,--version-script=versions,--unresolved-symbols=ignore-all

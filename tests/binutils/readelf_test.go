@@ -56,7 +56,7 @@ int use(thing &b) { return choose(a, b, {}) + counter; }
 func TestObjectsForOtherMachines(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "x.cc"), []byte(program))
+	toolchain.Write(t, filepath.Join(dir, "x.cc"), program)
 	for _, machine := range []string{"riscv32", "riscv64", "powerpc", "powerpc64", "powerpc64le", "s390x", "sparcv9", "aarch64_be", "armebv7a", "thumbv7m"} {
 		toolchain.Output(t, dir, "clang", "--target="+machine+"-linux", "-c", "-fintegrated-as", "-fPIC", "-ffunction-sections", "-o", machine+".o", "x.cc")
 		agree(t, filepath.Join(dir, machine+".o"), "-a", "-aWC -p.rodata.str1.1 -x.data")
@@ -66,13 +66,13 @@ func TestObjectsForOtherMachines(t *testing.T) {
 func TestRarerFeatures(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, filepath.Join(dir, "x.cc"), []byte(program))
+	toolchain.Write(t, filepath.Join(dir, "x.cc"), program)
 	var many strings.Builder
 	for i := range 66000 {
 		fmt.Fprintf(&many, ".section s%d,\"a\"\nx%d:\n", i, i)
 	}
-	write(t, filepath.Join(dir, "many.s"), []byte(many.String()))
-	write(t, filepath.Join(dir, "versions"), []byte("V1 { global: table; }; V2 { global: a; } V1;"))
+	toolchain.Write(t, filepath.Join(dir, "many.s"), many.String())
+	toolchain.Write(t, filepath.Join(dir, "versions"), "V1 { global: table; }; V2 { global: a; } V1;")
 	toolchain.Output(t, dir, "sh", "-ec", `
 		g++ -g -fPIC -fcf-protection -c x.cc
 		for method in zlib zlib-gnu zstd; do objcopy --compress-debug-sections=$method x.o $method.o; done
@@ -91,10 +91,10 @@ func TestRarerFeatures(t *testing.T) {
 	agree(t, filepath.Join(dir, "empty.a"), "-ch")
 	agree(t, filepath.Join(dir, "nameless.a"), "-c")
 
-	library := read(t, filepath.Join(dir, "x.so"))
+	library := toolchain.Read(t, filepath.Join(dir, "x.so"))
 	clear(library[40:48]) // e_shoff
 	clear(library[60:64]) // e_shnum and e_shstrndx
-	write(t, filepath.Join(dir, "headerless.so"), library)
+	toolchain.Write(t, filepath.Join(dir, "headerless.so"), library)
 	agree(t, filepath.Join(dir, "headerless.so"), "-hSlgdnrIV", "-DsrW")
 }
 
@@ -122,7 +122,7 @@ func synthetic(t *testing.T, machine elf.Machine, kind elf.Type, section elf.Sec
 	data, err = binary.Append(append(data, names...), binary.LittleEndian, contents)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), machine.String())
-	write(t, path, data)
+	toolchain.Write(t, path, data)
 	return path
 }
 
@@ -146,11 +146,11 @@ func TestRelocationNames(t *testing.T) {
 // melfProgram returns a startup-dynamic MELF file whose one segment has a size of 4096 and a limit of 8192.
 func melfProgram(t *testing.T, segment elf.ProgType) string {
 	path := synthetic(t, elf.EM_386, elf.ET_EXEC, elf.SHT_PROGBITS, 0, nil)
-	data := read(t, path)
+	data := toolchain.Read(t, path)
 	data[elf.EI_OSABI], data[elf.EI_ABIVERSION] = byte(melf.OSABI), melf.ABIDynamic
 	_, err := binary.Encode(data[binary.Size(elf.Header32{}):], binary.LittleEndian, elf.Prog32{Type: uint32(segment), Memsz: 4096, Paddr: 8192})
 	must(t, err)
-	write(t, path, data)
+	toolchain.Write(t, path, data)
 	return path
 }
 

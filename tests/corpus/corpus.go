@@ -19,7 +19,6 @@ package corpus
 
 import (
 	"embed"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -131,9 +130,7 @@ func (c *Case) build(t testing.TB, args, ar []string) Built {
 	b := Built{Dir: t.TempDir()}
 	var members []string
 	for _, source := range c.Sources {
-		if err := os.WriteFile(filepath.Join(b.Dir, source.Name), source.Data, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		toolchain.Write(t, filepath.Join(b.Dir, source.Name), source.Data)
 		args = append(args, source.Name)
 		object := filepath.Join(b.Dir, strings.TrimSuffix(source.Name, ".c")+".o")
 		if slices.Contains(c.Archived, source.Name) {

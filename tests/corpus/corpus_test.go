@@ -19,9 +19,7 @@ func TestLinkAndRun(t *testing.T) {
 		t.Run(arch.String(), func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			if err := os.WriteFile(filepath.Join(dir, "main.c"), []byte(Main), 0o666); err != nil {
-				t.Fatal(err)
-			}
+			toolchain.Write(t, filepath.Join(dir, "main.c"), Main)
 			toolchain.Output(t, dir, arch.GNUTriple()+"-gcc", "-c", "main.c")
 			for _, c := range Cases(t) {
 				t.Run(c.Name, func(t *testing.T) { linkAndRun(t, arch, &c, filepath.Join(dir, "main.o")) })

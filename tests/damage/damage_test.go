@@ -32,11 +32,7 @@ func buildSamples(t testing.TB) (samples []sample) {
 		toolchain.Output(t, dir, cc, "-shared", "-nostdlib", "-s", "-Wl,-n,--version-script="+source+"/versions", "-o", "library.so", "library.o")
 		toolchain.Output(t, dir, "ar", "rcs", "library.a", "library.o")
 		read := func(name string) []byte {
-			data, err := os.ReadFile(filepath.Join(dir, name))
-			if err != nil {
-				t.Fatal(err)
-			}
-			return data
+			return toolchain.Read(t, filepath.Join(dir, name))
 		}
 		samples = append(samples, sample{read("sample.o"), read("library.a"), read("library.so")})
 	}

@@ -46,17 +46,11 @@ func newProject(t *testing.T, size int) project {
 }
 
 func (p project) write(name, text string) {
-	if err := os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o666); err != nil {
-		p.Fatal(err)
-	}
+	toolchain.Write(p, filepath.Join(p.dir, name), text)
 }
 
 func (p project) read(name string) []byte {
-	data, err := os.ReadFile(filepath.Join(p.dir, name))
-	if err != nil {
-		p.Fatal(err)
-	}
-	return data
+	return toolchain.Read(p, filepath.Join(p.dir, name))
 }
 
 func (p project) command(name string, args ...string) *exec.Cmd {

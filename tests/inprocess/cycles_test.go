@@ -30,11 +30,11 @@ func measure(t *testing.T) (u usage) {
 	var mallinfo func() struct{ Arena, _, _, _, Mapped, _, _, InUse, _, _ uint64 }
 	purego.RegisterLibFunc(&mallinfo, purego.RTLD_DEFAULT, "mallinfo2")
 	var size int
-	if _, err := fmt.Sscan(readFile(t, "/proc/self/statm"), &size, &u.resident); err != nil {
+	if _, err := fmt.Sscan(string(toolchain.Read(t, "/proc/self/statm")), &size, &u.resident); err != nil {
 		t.Fatal(err)
 	}
 	return usage{
-		strings.Count(readFile(t, "/proc/self/maps"), "\n"), len(descriptors),
+		strings.Count(string(toolchain.Read(t, "/proc/self/maps")), "\n"), len(descriptors),
 		int(stats.HeapAlloc), int(mallinfo().InUse), u.resident * os.Getpagesize(),
 	}
 }

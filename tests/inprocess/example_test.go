@@ -3,13 +3,13 @@ package inprocess_test
 import (
 	"fmt"
 	"log"
-	"os"
 	"strings"
 	"testing"
 
 	"mc/lib/diag"
 	"mc/mc-as/compile"
 	"mc/mc-ld/inprocess"
+	"mc/tests/toolchain"
 )
 
 func Example() {
@@ -44,10 +44,7 @@ export function l $factorial(l %n) {
 
 func TestGuideShowsTheExample(t *testing.T) {
 	words := func(path string) string {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		text := toolchain.Read(t, path)
 		return strings.Join(strings.Fields(string(text)), " ")
 	}
 	_, shown, _ := strings.Cut(words("../../docs/in-process.md"), "```go ")

@@ -25,9 +25,7 @@ func emulated() bool { return os.Getenv("MC_TEST_EMULATED") != "" }
 func compile(t *testing.T, name, source string, flags ...string) string {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, name), []byte(source), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	toolchain.Write(t, filepath.Join(dir, name), source)
 	toolchain.Output(t, dir, host.GNUTriple()+"-gcc", slices.Concat([]string{"-O1", "-c", "-o", "a.o", name}, flags)...)
 	return filepath.Join(dir, "a.o")
 }

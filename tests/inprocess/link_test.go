@@ -219,10 +219,7 @@ func TestRefusals(t *testing.T) {
 
 func TestBadInputs(t *testing.T) {
 	object := compile(t, "a.c", "int f(void) { return 1; }")
-	data, err := os.ReadFile(object)
-	if err != nil {
-		t.Fatal(err)
-	}
+	data := toolchain.Read(t, object)
 	dir := filepath.Dir(object)
 	toolchain.Output(t, dir, target.ARM.GNUTriple()+"-gcc", "-c", "-o", "arm.o", "a.c")
 	for want, options := range map[string]inprocess.Options{
@@ -287,7 +284,7 @@ func TestAccess(t *testing.T) {
 }
 
 func accessAt(t *testing.T, addr uintptr) string {
-	for line := range strings.Lines(readFile(t, "/proc/self/maps")) {
+	for line := range strings.Lines(string(toolchain.Read(t, "/proc/self/maps"))) {
 		var start, end uintptr
 		var access string
 		if _, err := fmt.Sscanf(line, "%x-%x %s", &start, &end, &access); err != nil {
@@ -298,12 +295,4 @@ func accessAt(t *testing.T, addr uintptr) string {
 		}
 	}
 	return ""
-}
-
-func readFile(t *testing.T, path string) string {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
 }

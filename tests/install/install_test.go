@@ -2,9 +2,7 @@
 package install
 
 import (
-	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -12,17 +10,9 @@ import (
 	"mc/tests/toolchain"
 )
 
-func repository(t *testing.T) string { return filepath.Dir(toolchain.Root(t)) }
-
-// shell runs a script that must succeed, and returns what it prints.
-func shell(t *testing.T, dir, script string, args ...string) string {
-	t.Helper()
-	return toolchain.Output(t, dir, "bash", append([]string{"-euo", "pipefail", "-c", script, "bash"}, args...)...)
-}
-
 // expectWorkingTree moves a tree to a path with spaces, and runs the chain through symbolic links with nothing else on PATH.
 func expectWorkingTree(t *testing.T, tree string) {
-	got := shell(t, t.TempDir(), `
+	got := toolchain.Shell(t, t.TempDir(), `
 		mv "$1" "moved tree" && mkdir links && ln -s "$PWD/moved tree"/bin/* links
 		printf '#include <sys>\nextern i64 answer();\ni64 main() { putnum(answer()); return 0; }\n' >a.mc
 		printf 'i64 answer() { return 42; }\n' >foo.mc
@@ -40,14 +30,14 @@ func expectWorkingTree(t *testing.T, tree string) {
 // The tree is built already, and other tests are using it: "-o all" keeps make from building it again.
 func TestInstall(t *testing.T) {
 	stage := filepath.Join(t.TempDir(), "staging area")
-	toolchain.Output(t, repository(t), "make", "-o", "all", "install", "DESTDIR="+stage, "PREFIX=/opt/mc")
+	toolchain.Output(t, toolchain.Repo(t), "make", "-o", "all", "install", "DESTDIR="+stage, "PREFIX=/opt/mc")
 	expectWorkingTree(t, stage+"/opt/mc")
 }
 
 func TestDist(t *testing.T) {
 	dir := t.TempDir()
-	toolchain.Output(t, repository(t), "make", "-o", "all", "dist", "DISTDIR="+dir)
-	top := strings.Fields(shell(t, dir, `mkdir unpacked && tar -C unpacked -xzf mc-"$1"-*-*.tar.gz && ls -A unpacked`, version.Number))
+	toolchain.Output(t, toolchain.Repo(t), "make", "-o", "all", "dist", "DISTDIR="+dir)
+	top := strings.Fields(toolchain.Shell(t, dir, `mkdir unpacked && tar -C unpacked -xzf mc-"$1"-*-*.tar.gz && ls -A unpacked`, version.Number))
 	if len(top) != 1 {
 		t.Fatalf("the archive unpacks to %q", top)
 	}
@@ -58,7 +48,7 @@ func TestCompletion(t *testing.T) {
 	for tool, want := range map[string]string{
 		"mc-lower": "--target", "mc-as": "--target", "mc-ar": "--version", "mc-ld": "--gc-sections", "mc-readelf": "--json", "mc-run": "--build",
 	} {
-		got := shell(t, toolchain.Root(t), `source share/bash-completion/completions/$1; COMP_WORDS=($1 $2) COMP_CWORD=1
+		got := toolchain.Shell(t, toolchain.Root(t), `source share/bash-completion/completions/$1; COMP_WORDS=($1 $2) COMP_CWORD=1
 			_mc_complete bin/$1; echo "${COMPREPLY[@]}"`, tool, want[:len(want)-1])
 		if !strings.Contains(got, want) {
 			t.Errorf("%s completes to %q, without %s", tool, got, want)
@@ -66,32 +56,11 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
-func TestManPages(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(repository(t), "man", "*"))
-	if out := toolchain.Output(t, "", "mandoc", append([]string{"-Tlint", "-Wwarning"}, pages...)...); out != "" || len(pages) == 0 {
-		t.Errorf("of %d pages: %s", len(pages), out)
-	}
-}
-
-// codeBlocks returns the fenced blocks of a language in a Markdown file of the repository.
-func codeBlocks(t *testing.T, name, language string) (blocks []string) {
-	text, err := os.ReadFile(filepath.Join(repository(t), name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(string(text), -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
-}
-
 // TestImportRecipe follows docs/go-packages.md.
 func TestImportRecipe(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(codeBlocks(t, "docs/go-packages.md", "go")[0]), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	got := shell(t, dir, "export GOWORK=off MC=$1\n"+codeBlocks(t, "docs/go-packages.md", "sh")[0], repository(t))
+	toolchain.Write(t, filepath.Join(dir, "main.go"), toolchain.CodeBlocks(t, "docs/go-packages.md", "go")[0])
+	got := toolchain.Shell(t, dir, "export GOWORK=off MC=$1\n"+toolchain.CodeBlocks(t, "docs/go-packages.md", "sh")[0], toolchain.Repo(t))
 	if !strings.HasSuffix(got, "42\n") {
 		t.Errorf("the recipe printed %q", got)
 	}

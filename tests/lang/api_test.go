@@ -17,7 +17,7 @@ import (
 func TestNotesExample(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS(inRepo(t, "examples/api")[0])); err != nil {
+	if err := os.CopyFS(dir, os.DirFS(toolchain.InRepo(t, "examples/api")[0])); err != nil {
 		t.Fatal(err)
 	}
 	toolchain.Output(t, dir, "mc-run", "--build", ".")

@@ -73,10 +73,10 @@ func fields(t *testing.T, f *elf.File) (list []string) {
 func TestObjectAgreesWithClang(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	toolchain.Output(t, dir, "mc-lower", "--target", "aarch64", "-o", "ours.ir", inRepo(t, "tests/lang/testdata/sample.mc")[0])
+	toolchain.Output(t, dir, "mc-lower", "--target", "aarch64", "-o", "ours.ir", toolchain.InRepo(t, "tests/lang/testdata/sample.mc")[0])
 	toolchain.Output(t, dir, "mc-as", "-o", "ours.o", "ours.ir")
 	toolchain.Output(t, dir, "clang", "--target=aarch64-linux-musl", "-O1", "-fno-pic", "-fno-optimize-sibling-calls",
-		"-c", "-o", "clang.o", inRepo(t, "tests/lang/testdata/sample.c")[0])
+		"-c", "-o", "clang.o", toolchain.InRepo(t, "tests/lang/testdata/sample.c")[0])
 	open := func(name string) *elf.File {
 		f, err := elf.Open(filepath.Join(dir, name))
 		if err != nil {

@@ -4,7 +4,6 @@ package lang
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -102,10 +101,7 @@ var trapMark = regexp.MustCompile(`// trap (\w+): (.*)`)
 //
 // A line that ends with "// trap ARG: reason" is where the program must stop when given that argument.
 func checkProgram(t *testing.T, source string, where []platform) {
-	data, err := os.ReadFile(source)
-	if err != nil {
-		t.Fatal(err)
-	}
+	data := toolchain.Read(t, source)
 	text := string(data)
 	wantStatus, err := strconv.Atoi(header(text, "expect-exit"))
 	if err != nil {
@@ -138,33 +134,19 @@ func checkProgram(t *testing.T, source string, where []platform) {
 	}
 }
 
-// inRepo returns the full paths of the files that match a pattern.
-func inRepo(t *testing.T, pattern string) []string {
-	t.Helper()
-	files, err := filepath.Glob(filepath.Join(filepath.Dir(toolchain.Root(t)), pattern))
-	if err != nil || len(files) == 0 {
-		t.Fatalf("nothing matches %s: %v", pattern, err)
-	}
-	return files
-}
-
 func TestPrograms(t *testing.T) {
-	for _, source := range inRepo(t, "tests/lang/programs/*.mc") {
+	for _, source := range toolchain.InRepo(t, "tests/lang/programs/*.mc") {
 		t.Run(filepath.Base(source), func(t *testing.T) { checkProgram(t, source, platforms()) })
 	}
 }
 
 func TestExamples(t *testing.T) {
-	for _, source := range inRepo(t, "examples/*.mc") {
+	for _, source := range toolchain.InRepo(t, "examples/*.mc") {
 		t.Run(filepath.Base(source), func(t *testing.T) { checkProgram(t, source, bare()) })
 	}
 }
 
 func writeFile(t *testing.T, name, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return toolchain.Write(t, filepath.Join(t.TempDir(), name), text)
 }

@@ -21,9 +21,7 @@ __asm__(".data\n_a: .long _f - _a\n_b: .quad _b - _a");
 // Whatever is accepted becomes a sound ELF object.
 func FuzzToELF(f *testing.F) {
 	dir := f.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "a.c"), []byte(seed), 0o666); err != nil {
-		f.Fatal(err)
-	}
+	toolchain.Write(f, filepath.Join(dir, "a.c"), seed)
 	for _, option := range corpus.Darwin {
 		toolchain.Output(f, dir, "clang", option, "-fcommon", "-c", "a.c")
 		data, err := os.ReadFile(filepath.Join(dir, "a.o"))

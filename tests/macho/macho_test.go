@@ -3,7 +3,6 @@ package macho
 
 import (
 	"debug/elf"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,12 +31,6 @@ func eachArch(t *testing.T, test func(t *testing.T, arch target.Arch)) {
 	}
 }
 
-func write(t *testing.T, path string, data []byte) {
-	if err := os.WriteFile(path, data, 0o666); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // link makes dir/program with the architecture's C library.
 func link(t *testing.T, dir string, args ...string) (output string, err error) {
 	out, err := toolchain.Command(t, dir, "mc-ld", slices.Concat([]string{"-o", "program"}, args, []string{"-lc"})...).CombinedOutput()
@@ -47,7 +40,7 @@ func link(t *testing.T, dir string, args ...string) (output string, err error) {
 func TestCorpus(t *testing.T) {
 	eachArch(t, func(t *testing.T, arch target.Arch) {
 		dir := t.TempDir()
-		write(t, filepath.Join(dir, "main.c"), []byte(corpus.Main))
+		toolchain.Write(t, filepath.Join(dir, "main.c"), corpus.Main)
 		toolchain.Output(t, dir, arch.GNUTriple()+"-gcc", "-c", "main.c")
 		for _, c := range corpus.Cases(t) {
 			if elfOnly[c.Name] == "" {

@@ -3,7 +3,6 @@ package randomir
 import (
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -60,9 +59,7 @@ func run(t *testing.T, arch target.Arch, list []*program, pic bool) ([]string, e
 	text.printf("\tret 0\n}\n")
 
 	dir := t.ArtifactDir()
-	if err := os.WriteFile(filepath.Join(dir, "programs.ir"), []byte(text.String()), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	toolchain.Write(t, filepath.Join(dir, "programs.ir"), text.String())
 	toolchain.Output(t, dir, "mc-as", "--target", arch.String(), fmt.Sprint("--pic=", pic), "-o", "programs.o", "programs.ir")
 	// QEMU runs some words that the architecture leaves unpredictable, and never sees those that are not reached.
 	listing := strings.ToLower(toolchain.Output(t, dir, arch.GNUTriple()+"-objdump", "-d", "-j.text", "programs.o"))

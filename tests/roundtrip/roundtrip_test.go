@@ -4,7 +4,6 @@ package roundtrip
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,27 +16,12 @@ import (
 	"mc/tests/toolchain"
 )
 
-func read(t testing.TB, path string) []byte {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
-}
-
-func write(t testing.TB, path string, data []byte) string {
-	if err := os.WriteFile(path, data, 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
 func rewrite(t *testing.T, path string) string {
-	object, err := elffile.ReadObject(read(t, path))
+	object, err := elffile.ReadObject(toolchain.Read(t, path))
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
-	return write(t, path+".again", object.Encode())
+	return toolchain.Write(t, path+".again", object.Encode())
 }
 
 // compare holds each object to its rewritten self.
@@ -132,7 +116,7 @@ func TestRewrittenObjectsLinkAndRun(t *testing.T) {
 		t.Run(arch.String(), func(t *testing.T) {
 			t.Parallel()
 			dir, cxx := t.TempDir(), arch.GNUTriple()+"-g++"
-			source, gcc, clang := write(t, filepath.Join(dir, "a.cc"), []byte(groupsAndTables)), filepath.Join(dir, "gcc.o"), filepath.Join(dir, "clang.o")
+			source, gcc, clang := toolchain.Write(t, filepath.Join(dir, "a.cc"), groupsAndTables), filepath.Join(dir, "gcc.o"), filepath.Join(dir, "clang.o")
 			toolchain.Output(t, dir, cxx, "-g", "-O1", "-c", "-o", gcc, source)
 			toolchain.Output(t, dir, "clang", "--target="+arch.GNUTriple(), "-g", "-O1", "-fPIE", "-ffunction-sections", "-c", "-o", clang, source)
 			compare(t, gcc, clang)
@@ -151,7 +135,7 @@ func TestMoreSectionsThanAHeaderCounts(t *testing.T) {
 		fmt.Fprintf(&source, ".section .s%d,\"a\"\ns%[1]d: .byte 1\n", i)
 	}
 	dir := t.TempDir()
-	toolchain.Output(t, dir, "as", "-o", "a.o", write(t, filepath.Join(dir, "a.s"), source.Bytes()))
+	toolchain.Output(t, dir, "as", "-o", "a.o", toolchain.Write(t, filepath.Join(dir, "a.s"), source.Bytes()))
 	want := toolchain.Output(t, dir, "llvm-readelf", "-s", "a.o")
 	if got := toolchain.Output(t, dir, "llvm-readelf", "-s", rewrite(t, filepath.Join(dir, "a.o"))); got != want || !strings.Contains(got, " 66003 s65999\n") {
 		t.Errorf("the symbols end in\n%s\nwant\n%s", got[max(0, len(got)-200):], want[len(want)-200:])
@@ -161,10 +145,10 @@ func TestMoreSectionsThanAHeaderCounts(t *testing.T) {
 // What can be read can be written, and a second trip changes nothing.
 func FuzzReadObject(f *testing.F) {
 	dir := f.TempDir()
-	source := write(f, filepath.Join(dir, "a.cc"), []byte(groupsAndTables))
+	source := toolchain.Write(f, filepath.Join(dir, "a.cc"), groupsAndTables)
 	for _, arch := range []target.Arch{target.X86_64, target.ARM} {
 		toolchain.Output(f, dir, arch.GNUTriple()+"-g++", "-O1", "-c", source)
-		f.Add(read(f, filepath.Join(dir, "a.o")))
+		f.Add(toolchain.Read(f, filepath.Join(dir, "a.o")))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		object, err := elffile.ReadObject(data)

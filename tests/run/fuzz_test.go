@@ -1,3 +1,4 @@
+// Package run feeds mc-run's MELF loader damaged files. The scripts in testdata/run and testdata/inprocess test the rest.
 package run
 
 import (
@@ -27,15 +28,15 @@ func (discard) WriteAt(data []byte, offset int64) (int, error) {
 // Binding either names a fault or gives an image that can be written.
 func FuzzBind(f *testing.F) {
 	dir, t := f.TempDir(), target.Target{Arch: target.I386, OS: target.MELF}
-	write(f, filepath.Join(dir, "a.mc"), `uptr text = "text"; i64 get() { return ld8(text); }`)
-	write(f, filepath.Join(dir, "main.mc"), `extern uptr text; extern i64 get(); uptr both[] = {&text, &get}; i64 main() { return get(); }`)
-	write(f, filepath.Join(dir, "mc.toml"), "project = { entry = 'a.mc', kind = 'shared', out = 'liba.so' }")
+	toolchain.Write(f, filepath.Join(dir, "a.mc"), `uptr text = "text"; i64 get() { return ld8(text); }`)
+	toolchain.Write(f, filepath.Join(dir, "main.mc"), `extern uptr text; extern i64 get(); uptr both[] = {&text, &get}; i64 main() { return get(); }`)
+	toolchain.Write(f, filepath.Join(dir, "mc.toml"), "project = { entry = 'a.mc', kind = 'shared', out = 'liba.so' }")
 	small := []string{"--build", "--target", t.String(), "-Xlinker", "-znoseparate-code"}
 	toolchain.Output(f, dir, "mc-run", append(small, "-Xlinker", "-zpack-relative-relocs")...)
 	toolchain.Output(f, dir, "mc-run", append(small, "main.mc", "liba.so")...)
-	program, library := read(f, filepath.Join(dir, "main")), read(f, filepath.Join(dir, "liba.so"))
+	program, library := toolchain.Read(f, filepath.Join(dir, "main")), toolchain.Read(f, filepath.Join(dir, "liba.so"))
 	options := loader.Options{
-		Name: "main", PageSize: 4096, Starter: read(f, filepath.Join(root.TargetDir(toolchain.Root(f), t), "loader")),
+		Name: "main", PageSize: 4096, Starter: toolchain.Read(f, filepath.Join(root.TargetDir(toolchain.Root(f), t), "loader")),
 		LibraryDirs: func() ([]string, error) { return []string{dir}, nil },
 	}
 	if _, err := loader.Bind(program, options); err != nil {
@@ -58,7 +59,7 @@ func FuzzBind(f *testing.F) {
 		if err := os.Remove(path); err != nil { // an earlier round may have it mapped
 			t.Fatal(err)
 		}
-		write(t, path, string(library))
+		toolchain.Write(t, path, string(library))
 		if image, err := loader.Bind(program, options); err == nil {
 			if err := image.Write(discard{}, 3); err != nil {
 				t.Error(err)

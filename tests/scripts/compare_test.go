@@ -2,7 +2,6 @@
 package scripts
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,9 +34,7 @@ func readArchive(t *testing.T, name string) []txtar.File {
 
 func (b bench) write(t *testing.T, name, text string) {
 	t.Helper()
-	if err := os.WriteFile(filepath.Join(b.dir, name), []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
+	toolchain.Write(t, filepath.Join(b.dir, name), text)
 }
 
 func (b bench) gnu(tool string) string { return b.arch.GNUTriple() + "-" + tool }

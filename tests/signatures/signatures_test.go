@@ -42,9 +42,7 @@ func try(t *testing.T, arch target.Arch, compiler []string, signatures []*signat
 	}
 	c, ir := write(signatures, arch)
 	for name, text := range map[string]string{"theirs.c": c, "ours.ir": ir} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
+		toolchain.Write(t, filepath.Join(dir, name), text)
 	}
 	toolchain.Output(t, dir, "mc-as", "--target", arch.String(), "-o", "ours.o", "ours.ir")
 	toolchain.Output(t, dir, compiler[0], append(compiler[1:], "-c", "theirs.c")...)

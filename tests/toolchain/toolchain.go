@@ -1,4 +1,4 @@
-// Package toolchain finds and runs the programs that tests use: ours, and other people's.
+// Package toolchain finds and runs the programs that tests use, ours and other people's, and reads their files.
 package toolchain
 
 import (
@@ -53,6 +53,13 @@ func Output(t testing.TB, dir, name string, args ...string) string {
 		t.Fatalf("%s: %v\n%s%s", cmd, err, stdout, &stderr)
 	}
 	return string(stdout)
+}
+
+// Shell runs a bash script in which every command must succeed, with the built tools first on its PATH.
+// It returns what the script prints.
+func Shell(t testing.TB, dir, script string, args ...string) string {
+	t.Helper()
+	return Output(t, dir, "bash", append([]string{"-euo", "pipefail", "-c", "PATH=$0:$PATH\n" + script, filepath.Join(Root(t), "bin")}, args...)...)
 }
 
 // Runner returns the program that runs an executable of the given architecture: QEMU, or env for the host's.
