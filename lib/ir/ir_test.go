@@ -16,6 +16,7 @@ func source(text string) *diag.Source {
 func body(text string) string { return "function w $f(w %w, d %d) {;@start;" + text + ";}" }
 
 var faults = []struct{ text, want string }{
+	{"# one\rdata $x = { b 1 }", "1:6: error: a line must end with LF or CRLF"},
 	{"banana", "1:1: error: expected a definition"},
 	{`data $x = { b "open }`, "1:15: error: the string is not closed"},
 	{"data $x = { l 18446744073709551616 }", "1:15: error: the number does not fit"},

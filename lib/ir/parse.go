@@ -130,6 +130,9 @@ func (p *parser) section(l *Linkage) {
 			*field = p.take(tokString, "")
 		}
 	}
+	// An assembler needs no more than this to make a symbol thread-local, so some front ends say no more.
+	name, _, _ := strings.Cut(strings.TrimPrefix(l.Section, "."), ".")
+	l.Thread = l.Thread || strings.Contains(l.SectionFlags, "T") || l.SectionFlags == "" && (name == "tdata" || name == "tbss")
 }
 
 func (p *parser) alignment() int64 {

@@ -99,7 +99,11 @@ func (s *scanner) next() {
 		c := text[i]
 		if c == '#' {
 			line, _, _ := strings.Cut(text[i:], "\n")
+			line, _, _ = strings.Cut(line, "\r")
 			i += len(line) - 1
+		} else if c == '\r' && i+1 < len(text) && text[i+1] != '\n' && text[i+1] != '\r' {
+			s.failAt(i, i+1, "a line must end with LF or CRLF, not with CR alone")
+			return
 		} else if c != ' ' && c != '\t' && c != '\r' && (c != '\n' || !s.joinLines) {
 			break
 		}

@@ -19,7 +19,7 @@ var refusals = []struct{ target, text, want string }{
 	{"x86_64", `section ".bss" function $f() {; @s; ret; }`, "$f is a function, so its section cannot be zero-filled"},
 	{"x86_64", `section ".s" "a" data $x = { b 1 }; section ".s" "aw" data $y = { b 1 }`, "$y needs other flags"},
 	{"x86_64", `section ".data" function $f() {; @s; ret; }`, "$f is a function, so its section must hold code"},
-	{"x86_64", `section ".tdata" data $x = { b 1 }`, "must both be thread-local"},
+	{"x86_64", `thread section ".rodata" data $x = { b 1 }`, "must both be thread-local"},
 	{"x86_64", `section ".eh_frame" data $x = { b 1 }`, "which the compiler fills"},
 	{"x86_64", `thread declare $t; data $x = { l $t }`, "address of the thread-local $t"},
 	{"x86_64", `function $f() {; @s; storew 1, $t; storew 1, thread $t; ret; }`, "whether $t is thread-local"},

@@ -67,7 +67,7 @@ func (c *compiler) compileFuncs() error {
 	for i := range p.workers {
 		w := &p.workers[i]
 		w.selector, w.allocator, w.emitter = mach.NewSelector(p.set.Target, p.symbolAlign), regalloc.New(p.set.Target.Registers()), mach.NewEmitter(p.set.Target)
-		w.body.Arena = &w.arena
+		w.body.Arena, w.emitter.PIC = &w.arena, c.options.PIC
 	}
 
 	order := c.schedule()

@@ -71,6 +71,7 @@ type Emitter struct {
 	*Func
 	assembler
 	Code *Code
+	PIC  bool // the code may join a shared object
 
 	target   Target
 	shortcut []int32

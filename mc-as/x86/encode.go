@@ -54,7 +54,10 @@ func (m *machine) Encode(to *mach.Emitter, in *mach.Inst) {
 		e.put(jumpRM, 4, 0, e.rm(in))
 	case opFromGOT:
 		rm := e.rm(in)
-		rm.reloc = e.pick(elf.R_X86_64_REX_GOTPCRELX, elf.R_386_GOT32X)
+		// In a fixed executable, GNU ld makes a 32-bit number of GOTPCRELX, and fails if a script puts data above 2 GiB.
+		if rm.reloc = e.pick(elf.R_X86_64_GOTPCREL, elf.R_386_GOT32X); e.PIC {
+			rm.reloc = e.pick(elf.R_X86_64_REX_GOTPCRELX, elf.R_386_GOT32X)
+		}
 		e.put(load, e.word, dst, rm)
 	case opGOT:
 		e.findGOT(dst)
