@@ -24,6 +24,8 @@ tools:
 
 pages:
 	@for page in $(PAGES); do dir=build/share/man/man$${page##*.}; mkdir -p $$dir && cp $$page $$dir/; done
+	@ln -sf mc-ld.1 build/share/man/man1/ld.mc.1
+	@ln -sf mc-ar.1 build/share/man/man1/mc-ranlib.1
 
 completion:
 	@mkdir -p build/share/bash-completion/completions build/share/zsh/site-functions
@@ -56,16 +58,22 @@ portable:
 	GOOS=linux GOARCH=arm64 $(GO) build $(TOOLS:%=./%)
 	GOOS=darwin GOARCH=arm64 $(GO) build $(TOOLS:%=./%)
 
-TREE := bin etc lib libexec share
+# Of the usual shells, only bash expands the tilde of PREFIX=~/.local.
+INSTALLED = "$(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(HOME)$(PREFIX:~%=%),$(PREFIX))"
+
+# lib and share may be links to other folders, and the configuration may have been edited.
 install: all
-	mkdir -p "$(DESTDIR)$(PREFIX)"
-	cp -RPf $(TREE:%=build/%) "$(DESTDIR)$(PREFIX)"
+	mkdir -p $(INSTALLED)/etc $(INSTALLED)/lib $(INSTALLED)/share
+	cp -RPf build/bin build/libexec $(INSTALLED)
+	cp -RPf build/lib/* $(INSTALLED)/lib/
+	cp -RPf build/share/* $(INSTALLED)/share/
+	[ -e $(INSTALLED)/etc/mc-ld.conf ] || cp build/etc/mc-ld.conf $(INSTALLED)/etc/
 
 DISTDIR ?= dist
 DIST = mc-$(VERSION)-$(shell $(GO) env GOHOSTOS)-$(shell $(GO) env GOHOSTARCH)
 dist: all
 	rm -rf "$(DISTDIR)/$(DIST)" && mkdir -p "$(DISTDIR)/$(DIST)"
-	cp -RP $(TREE:%=build/%) README.md docs "$(DISTDIR)/$(DIST)"
+	cp -RP $(addprefix build/,bin etc lib libexec share) README.md docs examples "$(DISTDIR)/$(DIST)"
 	cd "$(DISTDIR)" && tar -czf $(DIST).tar.gz $(DIST) && rm -r $(DIST)
 
 clean:

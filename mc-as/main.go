@@ -37,7 +37,7 @@ func newApp() *cli.App {
 		UsageText: "mc-as [options] [FILE]",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the object to `FILE`"},
-			&cli.StringFlag{Name: "target", Aliases: []string{"t"}, Usage: "compile for `TARGET`", DefaultText: "the IR's, or the host"},
+			&cli.StringFlag{Name: "target", Aliases: []string{"t"}, Usage: "compile for `TARGET`, instead of the IR's or the host"},
 			&cli.BoolFlag{Name: "pic", Usage: "make code that can join a shared object"},
 			&cli.BoolFlag{Name: "split-sections", Usage: "give each definition a section that the linker can drop"},
 			&cli.BoolFlag{Name: "require-exports", Usage: "refuse IR that defines nothing linkable"},

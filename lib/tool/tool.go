@@ -30,6 +30,8 @@ func Run(app *cli.App, args []string) int {
 	app.ExitErrHandler = func(*cli.Context, error) {}
 	app.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return Usage(app.Name, err) }
 	cli.VersionPrinter = func(c *cli.Context) { fmt.Fprintln(c.App.Writer, c.App.Name, c.App.Version) }
+	cli.FlagStringer = describe
+	cli.AppHelpTemplate = strings.ReplaceAll(cli.AppHelpTemplate, "GLOBAL OPTIONS", "OPTIONS")
 	app.Setup() // adds --help and --version
 	args, err := optionsFirst(append(app.Flags, cli.HelpFlag), args)
 	if err != nil {
@@ -46,14 +48,6 @@ func UnknownOption(option string) error { return fmt.Errorf("unrecognized option
 
 // MissingValue is the error for an option that lacks its value.
 func MissingValue(option string) error { return fmt.Errorf("option '%s' needs a value", option) }
-
-// Spell returns an option's name with its dashes.
-func Spell(name string) string {
-	if len(name) == 1 {
-		return "-" + name
-	}
-	return "--" + name
-}
 
 // Report prints err, if there is one, to standard error and returns the exit status.
 func Report(name string, err error) int {

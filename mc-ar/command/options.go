@@ -23,7 +23,7 @@ Archives are deterministic [D] unless [U] is given, and thin with [T].
 func arFlags() []cli.Flag {
 	var flags []cli.Flag
 	add := func(category, name, usage string, aliases ...string) {
-		flags = append(flags, &cli.BoolFlag{Category: category, Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true})
+		flags = append(flags, &cli.BoolFlag{Category: category, Name: name, Aliases: aliases, Usage: usage})
 	}
 	addValue := func(name, usage string, aliases ...string) {
 		flags = append(flags, &cli.StringFlag{Category: "With a value:", Name: name, Aliases: aliases, Usage: usage})
@@ -62,10 +62,10 @@ func arFlags() []cli.Flag {
 
 func ranlibFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "D", Usage: "record zero as the time of the index (the default)", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "U", Usage: "record the actual time", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "t", Usage: "write the index all the same", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "V", Aliases: []string{"v", "version"}, Usage: "print the version", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "D", Usage: "record zero as the time of the index (the default)"},
+		&cli.BoolFlag{Name: "U", Usage: "record the actual time"},
+		&cli.BoolFlag{Name: "t", Usage: "write the index all the same"},
+		&cli.BoolFlag{Name: "V", Aliases: []string{"v", "version"}, Usage: "print the version"},
 		&cli.StringFlag{Name: "plugin", Usage: "ignore `NAME`; LTO objects are indexed without one"},
 	}
 }

@@ -127,7 +127,7 @@ func flags(table []option) []cli.Flag {
 	for _, o := range table {
 		names := strings.Fields(o.names)
 		if o.set == nil {
-			list = append(list, &cli.BoolFlag{Name: names[0], Aliases: names[1:], Usage: o.usage, DisableDefaultText: true})
+			list = append(list, &cli.BoolFlag{Name: names[0], Aliases: names[1:], Usage: o.usage})
 			continue
 		}
 		generic := &cli.GenericFlag{Name: names[0], Aliases: names[1:], Usage: o.usage, Value: flagValue{o}}

@@ -34,6 +34,17 @@ func TestInstall(t *testing.T) {
 	expectWorkingTree(t, stage+"/opt/mc")
 }
 
+func TestInstallInAUsedHome(t *testing.T) {
+	got := toolchain.Shell(t, t.TempDir(), `
+		mkdir -p "a home"/{.local/etc,dotfiles} && ln -s ../dotfiles "a home/.local/share"
+		echo '# edited' >"a home/.local/etc/mc-ld.conf"
+		HOME="$PWD/a home" make -s -C "$1" -o all install 'PREFIX=~/.local'
+		cd "a home" && cat .local/etc/mc-ld.conf && ls dotfiles/man/man1/ld.mc.1 && .local/bin/mc-run "$1/examples/hello.mc"`, toolchain.Repo(t))
+	if want := "# edited\ndotfiles/man/man1/ld.mc.1\nHello, world!\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestDist(t *testing.T) {
 	dir := t.TempDir()
 	toolchain.Output(t, toolchain.Repo(t), "make", "-o", "all", "dist", "DISTDIR="+dir)
