@@ -42,6 +42,7 @@ func newApp() *cli.App {
 			&cli.BoolFlag{Name: "split-sections", Usage: "give each definition a section that the linker can drop"},
 			&cli.BoolFlag{Name: "require-exports", Usage: "refuse IR that defines nothing linkable"},
 			&cli.BoolFlag{Name: "S", Usage: "print a listing instead of writing an object"},
+			&cli.BoolFlag{Name: "print-ssa", Usage: "print the optimised functions instead"},
 		},
 		Action: run,
 	}
@@ -75,25 +76,30 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	var result []byte
-	if c.Bool("S") {
-		var listing bytes.Buffer
-		err = compile.List(&listing, module, options)
-		result = listing.Bytes()
-	} else {
-		result, err = compile.Module(module, options)
-	}
+	result, err := product(c, module, options)
 	if err != nil {
 		return err
 	}
 	return output.Write(out, result, 0o666)
 }
 
+func product(c *cli.Context, module *ir.Module, options compile.Options) ([]byte, error) {
+	list := compile.List
+	if c.Bool("print-ssa") {
+		list = compile.ListSSA
+	} else if !c.Bool("S") {
+		return compile.Module(module, options)
+	}
+	var text bytes.Buffer
+	err := list(&text, module, options)
+	return text.Bytes(), err
+}
+
 func outputPath(c *cli.Context, input string) (string, error) {
 	out := c.String("output")
 	switch {
 	case out != "":
-	case c.Bool("S"):
+	case c.Bool("S") || c.Bool("print-ssa"):
 		out = "-"
 	case input == "-":
 		return "", errors.New("name the object with -o, since the IR comes from standard input")

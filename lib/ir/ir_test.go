@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -75,6 +76,29 @@ func TestBuiltModuleIsVerified(t *testing.T) {
 	module.AddFunc("f", Linkage{}, W).Ret(Value(9))
 	if err := module.Verify(target.X86_64); err == nil || !strings.Contains(err.Error(), "in $f: ") {
 		t.Errorf("a foreign value gives %v", err)
+	}
+}
+
+func TestBuilderMakesWhatTheParserDoes(t *testing.T) {
+	var module Module
+	pair := module.AddAggregate(Aggregate{Name: "pair", Variants: [][]Field{{{S, 2}}}})
+	module.AddData("x", Linkage{Thread: true}, Item{Type: W, Bits: 1})
+	f := module.AddFunc("f", Linkage{}, Void)
+	f.Call(pair, f.Symbol("g"), Arg{Type: S, Value: f.Single(1.5)}, Arg{Type: D, Value: f.Double(-2)})
+	f.Syscall(Void, Arg{Type: W, Value: f.Int(1)}, Arg{Type: L, Value: f.ThreadSymbol("x")})
+	f.Raw(W, 0, &Reloc{"R_X86_64_32", "g", 4})
+	next := f.NewBlock()
+	f.Jmp(next)
+	f.At = next
+	f.Phi(W, Arg{Value: f.Int(7)})
+	f.Hlt()
+	want, err := Parse(source("type :pair = { s 2 };thread data $x = { w 1 };function $f() {;@b0;%t0 =:pair call $g(s s_1.5, d d_-2);" +
+		"syscall(w 1, l thread $x);raw w 0 R_X86_64_32 $g + 4;@b1;%t1 =w phi @b0 7;hlt;}"))
+	if err := cmp.Or(err, module.Verify(target.X86_64)); err != nil {
+		t.Fatal(err)
+	}
+	if module.String() != want.String() {
+		t.Errorf("got\n%s\nwant\n%s", &module, want)
 	}
 }
 

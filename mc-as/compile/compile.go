@@ -38,7 +38,7 @@ func Text(source *diag.Source, options Options) ([]byte, error) {
 
 // Module verifies and compiles a module, which it does not change, and returns the object file.
 func Module(module *ir.Module, options Options) ([]byte, error) {
-	c, err := run(module, options)
+	c, err := run(&compiler{module: module, options: options})
 	if err != nil {
 		return nil, err
 	}
@@ -47,18 +47,33 @@ func Module(module *ir.Module, options Options) ([]byte, error) {
 
 // List writes what Module would put in the object as text for people to read.
 func List(w io.Writer, module *ir.Module, options Options) error {
-	c, err := run(module, options)
+	c, err := run(&compiler{module: module, options: options})
 	if err != nil {
 		return err
 	}
 	return list(w, &c.file, c.set)
 }
 
+// ListSSA writes each function as the optimiser leaves it, in a form that may change.
+func ListSSA(w io.Writer, module *ir.Module, options Options) error {
+	c, err := run(&compiler{module: module, options: options, keepsSSA: true})
+	if err != nil {
+		return err
+	}
+	for _, f := range c.emitted {
+		if _, err := io.WriteString(w, f.ssa); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // compiler holds one module on its way to an object.
 type compiler struct {
-	module  *ir.Module
-	options Options
-	set     *isa.Set
+	module   *ir.Module
+	options  Options
+	keepsSSA bool
+	set      *isa.Set
 	symbols
 	funcs []function
 
@@ -77,8 +92,7 @@ var phases = []func(*compiler) error{
 	(*compiler).describe,
 }
 
-func run(module *ir.Module, options Options) (*compiler, error) {
-	c := &compiler{module: module, options: options}
+func run(c *compiler) (*compiler, error) {
 	for _, phase := range phases {
 		if err := cmp.Or(phase(c), c.err); err != nil {
 			return nil, err

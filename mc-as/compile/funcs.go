@@ -4,7 +4,6 @@ package compile
 // to machine code. A small local one waits until all have had the chance to copy it, and may by then be unused.
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -30,6 +29,7 @@ type function struct {
 
 	optimised sync.WaitGroup
 	summary   *opt.Callee
+	ssa       string // if asked for
 	code      *mach.Code
 	err       error
 
@@ -99,38 +99,6 @@ func (c *compiler) isCalled(n int32) bool {
 	return c.all[n].uses > 0
 }
 
-// schedule returns the module's functions, level by level. Within a level the large ones go first,
-// so that none is left to run alone at the end.
-func (c *compiler) schedule() []int32 {
-	const open = -1 // the level of a function that the search is inside
-	order := make([]int32, len(c.module.Funcs))
-	type visit struct{ n, next, level int32 }
-	var stack []visit
-	for n := range int32(len(order)) {
-		order[n] = n
-		c.funcs[n].optimised.Add(1)
-		if c.funcs[n].level == 0 {
-			c.funcs[n].level, stack = open, append(stack, visit{n: n})
-		}
-		for len(stack) > 0 {
-			top := &stack[len(stack)-1]
-			f := &c.funcs[top.n]
-			if int(top.next) == len(f.mentions) {
-				f.level, stack = top.level+1, stack[:len(stack)-1]
-			} else if callee := &c.funcs[f.mentions[top.next]]; callee.level == 0 {
-				callee.level, stack = open, append(stack, visit{n: f.mentions[top.next]})
-			} else {
-				top.level, top.next = max(top.level, callee.level), top.next+1
-			}
-		}
-	}
-	slices.SortFunc(order, func(x, y int32) int {
-		f, g := &c.funcs[x], &c.funcs[y]
-		return cmp.Or(int(f.level-g.level), len(g.Temps)-len(f.Temps), int(x-y))
-	})
-	return order
-}
-
 // start optimises a function, and finishes it unless its callers may make it needless.
 func (p *pipeline) start(w *worker, n int32) {
 	if f := &p.funcs[n]; p.optimise(w, n) && (f.summary.Body == nil || f.Global()) {
@@ -151,7 +119,7 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 		self = int64(n)
 	}
 	opt.Optimize(body, self, func(symbol int64) *opt.Callee {
-		if symbol >= int64(len(p.module.Funcs)) || p.funcs[symbol].level >= f.level || p.funcs[symbol].Weak {
+		if symbol >= int64(len(p.module.Funcs)) || p.funcs[symbol].level >= f.level || p.funcs[symbol].Weak || p.funcs[symbol].isLarge() {
 			return nil
 		}
 		p.funcs[symbol].optimised.Wait()
@@ -170,7 +138,9 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 // finish makes an optimised function's code.
 func (p *pipeline) finish(w *worker, f *function) {
 	w.arena.Reset()
-	opt.Lower(&w.body, &p.machine)
+	if opt.Lower(&w.body, &p.machine); p.keepsSSA {
+		f.ssa = w.body.String()
+	}
 	selected := w.selector.Select(&w.body)
 	w.allocator.Allocate(selected)
 	var err error
