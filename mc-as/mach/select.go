@@ -449,9 +449,6 @@ func (s *Selector) IsNear(v ssa.Value) bool {
 	return s.profile.Loop[s.At(v).Block] == s.profile.Loop[s.block]
 }
 
-// Uses returns how many times a value is used.
-func (s *Selector) Uses(v ssa.Value) int { return int(s.values[v].uses) }
-
 // IsLiveLater reports whether code after the current instruction has asked for v's register.
 func (s *Selector) IsLiveLater(v ssa.Value) bool { return !s.At(v).Op.Floats() && s.values[v].reg != 0 }
 

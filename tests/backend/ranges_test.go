@@ -202,6 +202,11 @@ func TestRangesAndSwitches(t *testing.T) {
 		c.short(3*n + 1)
 		c.tree(3*n + 2)
 	}
+	c.run(t)
+}
+
+// run makes the calls on every target.
+func (c *checks) run(t *testing.T) {
 	for _, arch := range target.Arches {
 		t.Run(arch.String(), func(t *testing.T) {
 			dir, pointer := t.TempDir(), map[int]string{4: "w", 8: "l"}[arch.PtrSize()]
@@ -215,7 +220,7 @@ func TestRangesAndSwitches(t *testing.T) {
 				name, _, _ := strings.Cut(got, " ")
 				_, source, _ := strings.Cut(text, "$"+name+"(")
 				source, _, _ = strings.Cut(source, "}")
-				t.Errorf("%.300s\n%s(%s}", got, name, source)
+				t.Errorf("%.300s\n%s(%.2000s}", got, name, source)
 			}
 		})
 	}
