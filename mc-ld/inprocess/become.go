@@ -52,7 +52,8 @@ func (h *host) become(image *link.Image, args []string) error {
 		*at[uintptr](lookUp(purego.RTLD_DEFAULT, "program_invocation_name", "")) = name
 		*at[uintptr](lookUp(purego.RTLD_DEFAULT, "program_invocation_short_name", "")) = name + uintptr(len(folder))
 	}
-	list, envp := slices.Concat(image.Constructors, []uint64{image.Symbols["main"].Addr, 0}), environment()
+	main := image.Symbols[slices.IndexFunc(image.Symbols, func(d link.Definition) bool { return d.Name == "main" })]
+	list, envp := slices.Concat(image.Constructors, []uint64{main.Addr, 0}), environment()
 	call(libc().dlerror) // forgets the lookups that failed
 	call(startAddress, uintptr(len(args)), argv, envp, uintptr(unsafe.Pointer(&list[0])), libc().exit)
 	panic("exit returned")
@@ -64,20 +65,12 @@ func (h *host) libraryDestructors() []uint64 {
 	if len(h.libraries) == 0 {
 		return nil
 	}
-	module := at[linkMap](h.libraries[0].handle)
-	for module.next != 0 {
-		module = at[linkMap](module.next)
-	}
 	var all []uint64
-	for ; module.previous != 0; module = at[linkMap](module.previous) { // a library is listed ahead of those it needs
-		tags := map[elf.DynTag]uint64{}
-		for entry := module.dynamic; at[elf.Dyn64](entry).Tag != 0; entry += unsafe.Sizeof(elf.Dyn64{}) {
-			tags[elf.DynTag(at[elf.Dyn64](entry).Tag)] = at[elf.Dyn64](entry).Val
+	for _, m := range slices.Backward(loadedLibraries()) {
+		if fini := m.tags[elf.DT_FINI]; fini != 0 {
+			all = append(all, uint64(m.bias)+fini)
 		}
-		if fini := tags[elf.DT_FINI]; fini != 0 {
-			all = append(all, uint64(module.bias)+fini)
-		}
-		all = append(all, unsafe.Slice(at[uint64](module.bias+uintptr(tags[elf.DT_FINI_ARRAY])), tags[elf.DT_FINI_ARRAYSZ]/8)...)
+		all = append(all, unsafe.Slice(at[uint64](m.bias+uintptr(m.tags[elf.DT_FINI_ARRAY])), m.tags[elf.DT_FINI_ARRAYSZ]/8)...)
 	}
 	return all
 }

@@ -1,7 +1,6 @@
 package inprocess
 
 import (
-	"maps"
 	"runtime"
 	"slices"
 
@@ -41,9 +40,10 @@ func (image *Image) checkGuest() error {
 		}
 	}
 	// The libraries are bound already, so they would go on using their own malloc, say, beside the program's.
-	for _, name := range slices.Sorted(maps.Keys(image.linked.Symbols)) {
-		if d := image.linked.Symbols[name]; d.Overrides && (d.InShared || image.host.defines(name)) {
-			return link.NeedsProcess("a library would have to use its %s", name)
+	inLibrary := image.host.libraryNames()
+	for _, d := range image.linked.Symbols {
+		if d.Overrides && (d.InShared || inLibrary(d.Name)) {
+			return link.NeedsProcess("a library would have to use its %s", d.Name)
 		}
 	}
 	return nil

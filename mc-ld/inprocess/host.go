@@ -91,7 +91,6 @@ func (h *host) search(name, version string) uintptr {
 	return addr
 }
 
-func (h *host) defines(name string) bool { return h.search(name, "") != 0 }
 func (h *host) imports(name string) bool { return h.asked[name] }
 
 // activate takes an image from writable to executable, binds its ifuncs, and shows it to the unwinder.

@@ -15,6 +15,9 @@ type Image struct {
 	host     *host
 	linked   *link.Image // nil once it is closed
 	finished sync.Once
+
+	indexed sync.Once // by the first Lookup, since Exec needs none
+	byName  map[string]*link.Definition
 }
 
 // Link links the inputs into this process, and runs their constructors. A strong reference that nothing resolves is
@@ -53,7 +56,16 @@ func (image *Image) Lookup(name string) (uintptr, bool) {
 	if image.linked == nil {
 		return 0, false
 	}
-	found := image.linked.Symbols[name]
+	image.indexed.Do(func() {
+		image.byName = make(map[string]*link.Definition, len(image.linked.Symbols))
+		for i, d := range image.linked.Symbols {
+			image.byName[d.Name] = &image.linked.Symbols[i]
+		}
+	})
+	found := image.byName[name]
+	if found == nil {
+		return 0, false
+	}
 	if found.Indirect {
 		return choose(found.Addr), true
 	}
@@ -92,6 +104,6 @@ func (image *Image) Close() error {
 	if image.linked == nil {
 		return nil
 	}
-	image.linked = nil
+	image.linked, image.byName = nil, nil
 	return image.host.release()
 }

@@ -64,9 +64,6 @@ func dlopen(path string) (uintptr, error) {
 	return purego.Dlopen(path, purego.RTLD_NOW|purego.RTLD_LOCAL)
 }
 
-// linkMap is the public start of struct link_map, which is what a handle points at.
-type linkMap struct{ bias, _, dynamic, next, previous uintptr }
-
 // choose calls an ifunc's resolver as glibc's loader does. On x86-64 it takes no arguments.
 func choose(resolver uint64) uintptr {
 	const atHWCAP, atHWCAP2, hasSecondArgument = 16, 26, 1 << 62

@@ -21,7 +21,7 @@ func (*host) become(*link.Image, []string) error { return nil }
 func (*host) construct([]uint64)                 {}
 func (*host) runExitFunctions(uint64)            {}
 func (*host) release() error                     { return nil }
-func (*host) defines(string) bool                { return false }
+func (*host) libraryNames() func(string) bool    { return nil }
 func (*host) imports(string) bool                { return false }
 func call(uintptr, ...uintptr) uintptr           { return 0 }
 func choose(uint64) uintptr                      { return 0 }

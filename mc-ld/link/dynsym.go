@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/mem"
 	"mc/mc-ld/script"
 )
@@ -55,17 +56,6 @@ func (l *linker) dynamicName(id symID) string {
 	return name
 }
 
-func gnuHash(name string) uint32 {
-	h := uint32(5381)
-	for ; len(name) >= 4; name = name[4:] { // four at a time shortens the chain of multiplications
-		h = h*(33*33*33*33) + uint32(name[0])*(33*33*33) + uint32(name[1])*(33*33) + uint32(name[2])*33 + uint32(name[3])
-	}
-	for _, c := range []byte(name) {
-		h = h*33 + uint32(c)
-	}
-	return h
-}
-
 func sysvHash(name string) uint32 {
 	var h uint32
 	for _, c := range []byte(name) {
@@ -95,7 +85,7 @@ func (l *linker) sizeDynamicSymbols() {
 	l.eachSpan(len(ids), 2048, func(_ *worker, from, to int) {
 		for i := from; i < to; i++ {
 			name := l.dynamicName(ids[i])
-			l.dynsyms[i] = dynsym{id: ids[i], hash: gnuHash(name), offset: uint32(len(name) + 1), version: max(l.details[ids[i]].version, versionGlobal)}
+			l.dynsyms[i] = dynsym{id: ids[i], hash: elffile.GNUHash(name), offset: uint32(len(name) + 1), version: max(l.details[ids[i]].version, versionGlobal)}
 		}
 	})
 	for _, id := range ids {

@@ -41,7 +41,7 @@ type Import struct {
 // Image describes a program that has been written into the host's memory. Nothing in it has run.
 type Image struct {
 	Segments []elf.Prog64
-	Symbols  map[string]Definition
+	Symbols  []Definition
 	Indirect []IndirectSlot
 	// Constructors and Destructors are the tables of functions. An ifunc's entry is its PLT entry.
 	Constructors, Destructors []uint64
@@ -51,6 +51,7 @@ type Image struct {
 
 // Definition is a global symbol of an object.
 type Definition struct {
+	Name     string
 	Addr     uint64 // 0 if it is thread-local
 	Indirect bool   // Addr is that of an ifunc's resolver
 	// Overrides says that in an executable it would replace a shared object's symbol of the same name.
@@ -263,17 +264,17 @@ func (m *memoryLink) describeImage() {
 	ids := m.collectSymbols(func(id symID) bool {
 		return m.states[id].rank > sharedDef && m.defs[id].file != m.own.id && m.syms[id].attrs&discarded == 0
 	})
-	image.Symbols = make(map[string]Definition, len(ids))
-	for _, id := range ids {
+	image.Symbols = make([]Definition, len(ids))
+	for i, id := range ids {
 		s, state, name := &m.syms[id], m.states[id], strings.Clone(m.names.text[id])
 		// Any copy of a C++ inline function is as good as another.
 		inline := state.rank == weakDef && s.attrs&isFunc != 0 && strings.HasPrefix(name, "_Z")
 		d := Definition{
-			Indirect: s.attrs&(ifunc|needsAddress) == ifunc, Overrides: state.flags&hidden == 0 && !inline, InShared: state.flags&inShared != 0,
+			Name: name, Indirect: s.attrs&(ifunc|needsAddress) == ifunc, Overrides: state.flags&hidden == 0 && !inline, InShared: state.flags&inShared != 0,
 		}
 		if s.attrs&isTLS == 0 {
 			d.Addr = s.addr
 		}
-		image.Symbols[name] = d
+		image.Symbols[i] = d
 	}
 }
