@@ -131,9 +131,16 @@ func (b *Builder) foldImmediate(in *Inst, n int64) Value {
 	return 0
 }
 
+// count returns how far a shift goes, if that is constant. One whose count was a variable a moment ago has not been
+// folded since, so the number may still be out of range.
+func (b *Builder) count(shift *Inst) (int64, bool) {
+	n, fixed := b.Number(shift.B)
+	return n & (shift.Class.Width() - 1), fixed
+}
+
 func (b *Builder) foldShift(in *Inst, n int64) Value {
 	x, width := b.Insts[in.A], in.Class.Width()
-	inner, innerFixed := b.Number(x.B)
+	inner, innerFixed := b.count(&x)
 	in.B = b.Const(W, n)
 	switch op := in.Op; {
 	case n == 0:
@@ -190,7 +197,7 @@ func (b *Builder) foldBinary(in *Inst) Value {
 		if x.Op == Shr {
 			x, y = y, x
 		}
-		if left, fixed := b.Number(x.B); fixed && x.Op == Shl && y.Op == Shr && b.IsNumber(y.B, class.Width()-left) {
+		if left, fixed := b.count(&x); fixed && left > 0 && x.Op == Shl && y.Op == Shr && b.IsNumber(y.B, class.Width()-left) {
 			return b.Op(Rotr, y.A, y.B)
 		}
 	}
@@ -225,12 +232,12 @@ func (b *Builder) foldUnary(in *Inst) Value {
 // foldTruncate does 32-bit arithmetic in 32 bits when a front end has widened the operands and cut the result.
 func (b *Builder) foldTruncate(v Value) Value {
 	x := b.Insts[v]
-	switch {
+	switch n, _ := b.count(&x); {
 	case x.Op == SignExtend || x.Op == ZeroExtend:
 		return x.A
 	case !b.isWidened(v, maxRuleDepth-b.depth):
 		return 0
-	case x.Op == Shl && b.Insts[x.B].Imm >= 32:
+	case x.Op == Shl && n >= 32:
 		return b.Const(W, 0)
 	case x.Op == Shl:
 		return b.Op(Shl, b.As(x.A, W), x.B)
@@ -248,7 +255,7 @@ func (b *Builder) isWidened(v Value, depth int) bool {
 	case Add, Sub, Mul, And, Or, Xor:
 		return depth > 0 && b.isWidened(x.A, depth-1) && b.isWidened(x.B, depth-1)
 	case Shl:
-		n, fixed := b.Number(x.B)
+		n, fixed := b.count(x)
 		return depth > 0 && fixed && (n >= 32 || b.isWidened(x.A, depth-1))
 	case Neg:
 		return depth > 0 && b.isWidened(x.A, depth-1)
