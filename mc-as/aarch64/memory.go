@@ -72,7 +72,6 @@ const maxUnrolled = 256
 
 func (s selector) blit(in *ssa.Inst) {
 	out := mach.Inst{Op: opBlit, Imm: in.Imm, Ops: [5]mach.Operand{mach.B: s.Use(in.B), mach.Index: s.Temp(mach.Floats)}}
-	// The arguments of a call move with the stack pointer, so their address must not be kept.
 	if place, inFrame := armfamily.FramePlace(s.Selector, in.A, 0); inFrame {
 		out.Place = place
 	} else {

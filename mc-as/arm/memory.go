@@ -86,14 +86,7 @@ const (
 )
 
 func (s selector) blit(in *ssa.Inst) {
-	out := mach.Inst{Op: opBlit, Imm: in.Imm, Ops: [5]mach.Operand{mach.B: s.Use(in.B)}}
-	// The arguments of a call move with the stack pointer, so their address is made here, and not kept.
-	if to := *s.At(in.A); to.Op == ssa.CallArea {
-		out.Ops[mach.A] = mach.In(s.NewReg(mach.Ints))
-		s.constant(out.Ops[mach.A].Reg, &to)
-	} else {
-		out.Ops[mach.A] = s.Use(in.A)
-	}
+	out := mach.Inst{Op: opBlit, Imm: in.Imm, Ops: [5]mach.Operand{mach.A: s.Use(in.A), mach.B: s.Use(in.B)}}
 	if in.Imm > maxUnrolled {
 		out.Ops[mach.Dst], out.Ops[mach.Index], out.Ops[mach.Extra] = s.Temp(mach.Ints), s.Temp(mach.Ints), s.Temp(mach.Ints)
 	}

@@ -356,6 +356,11 @@ func (s *Selector) Reg(v ssa.Value) Reg {
 		}
 		return s.values[v].reg
 	}
+	if in.Op == ssa.CallArea { // it moves with each alloc, so it cannot be kept from earlier
+		reg := s.NewReg(Ints)
+		s.repeatable(reg, in)
+		return reg
+	}
 	if s.HoistsConstants() {
 		return s.hoist(s.Dominators().Parent[s.profile.Loop[s.block]], v)
 	}
