@@ -137,14 +137,15 @@ func owner(n *ast.Node) *ast.Node {
 
 // take reads the value of a place, or moves it out.
 func (c *Checker) take(p place, at source.Span) value {
-	v, derefs := c.use(p, at), countDerefs(p.path)
-	switch {
-	case !p.typ.Moves:
-		c.access(p, read, at)
-	case derefs > 0:
+	act, derefs := read, countDerefs(p.path)
+	if p.typ.Moves && derefs > 0 {
 		c.report(at, source.BadMove, "cannot move %s out from behind a reference; borrow it again, as in &mut *r", p.typ)
-	default:
-		c.access(p, move, at)
+	} else if p.typ.Moves {
+		act = move
+	}
+	c.access(p, act, at)
+	v := c.use(p, at)
+	if act == move {
 		c.vacate(p, move, at)
 	}
 	switch {
@@ -176,8 +177,8 @@ func (c *Checker) borrow(n *ast.Node) value {
 	if n.Type.Mut {
 		act = lend
 	}
+	c.access(p, act, n.Span) // first, since a variable can hold a loan of itself
 	root := c.use(p, n.Span)
-	c.access(p, act, n.Span)
 	derefs := countDerefs(p.path)
 
 	// What lies behind a shared reference stays as it is, whatever becomes of that reference or of the way to it.
@@ -258,7 +259,6 @@ func (c *Checker) storeThrough(targets, stored loans, at source.Span) {
 		if h == nil {
 			continue
 		}
-		added = added.without(func(other int32) bool { return other == id })
 		if h.deep = h.deep.union(added); countDerefs(l.path) == 0 {
 			h.direct = h.direct.union(added)
 		}

@@ -30,6 +30,7 @@ type place struct {
 
 // then returns the place one step on from p.
 func (c *Checker) then(p place, s step, t *types.Type) place {
+	c.spend(len(p.path))
 	path := c.paths.Make(len(p.path) + 1)
 	path[copy(path, p.path)] = s
 	p.path, p.typ = path, t

@@ -206,8 +206,11 @@ func (c *Checker) storeInArgument(a argument, arguments []argument, at source.Sp
 	stored := a.deep.without(a.direct.has)
 	for _, other := range arguments {
 		c.spend(1 + len(stored))
-		if other.id != a.id && c.canDepend(dependence{holder: room, source: other.typ, shared: true}) {
-			stored = stored.union(other.all())
+		if other.id == a.id || !c.canDepend(dependence{holder: room, source: other.typ, shared: true}) {
+			continue
+		}
+		if stored = stored.union(other.deep); other.typ.Kind != types.Ref || c.canDepend(dependence{holder: room, source: other.typ.Elem}) {
+			stored = stored.union(other.direct)
 		}
 	}
 	c.storeThrough(a.all(), stored, at)

@@ -317,6 +317,23 @@ void set(&mut &i64 room, &i64 value);
 void set_if(&mut &i64 room, &bool condition);
 void add(&mut i64 sum, &i64 term);
 void tie(&mut Knot k) { set(&mut k.r, &k.n); } //~ E4001 inside that thing
+Knot tied_through_another(Knot k) {
+    let p = &mut k;
+    p.r = &p.n;
+    return k;                        //~ E4001 cannot read k
+}
+
+void untie(&mut Knot k);
+void lent_while_tied(Knot k) {
+    k.r = &k.n;
+    untie(&mut k);                   //~ E4001 cannot exclusively borrow k
+}
+
+struct Reader { &u8 next; }
+struct Pair { Reader a; Reader b; u8 last; }
+void follow(&mut Reader r, &Reader leader);
+void same_source(&mut Pair p) { follow(&mut p.a, &p.b); }
+
 void loose(&mut Knot k) {
     set_if(&mut k.r, &k.flag);
     { i64 term; add(&mut k.n, &term); }
