@@ -88,20 +88,35 @@ func (l *Library) layOut(format Format) (*layout, error) {
 		start += archive.HeaderSize + uint64(size)
 		out.index = make([]byte, size)
 		index := appendWord(out.index[:0], word, uint64(count))
-		for i, list := range names {
-			for range list {
+		order := l.indexOrder(names)
+		for _, i := range order {
+			for range names[i] {
 				index = appendWord(index, word, start+offsets[i])
 			}
 		}
 		at := len(index)
-		for _, list := range names {
-			for _, name := range list {
+		for _, i := range order {
+			for _, name := range names[i] {
 				at += copy(out.index[at:], name) + 1
 			}
 		}
 	}
 	out.size = start + end
 	return out, nil
+}
+
+// indexOrder lists the members in their order, but those in Mach-O first. They spell names differently, and the
+// linker then learns from the first entry whether any does, without paging in the whole archive.
+func (l *Library) indexOrder(names [][]string) []int {
+	var machO, others []int
+	for i, m := range l.Members {
+		if len(names[i]) > 0 && symbols.IsMachO(m.Data) {
+			machO = append(machO, i)
+		} else {
+			others = append(others, i)
+		}
+	}
+	return append(machO, others...)
 }
 
 func appendWord(b []byte, size int, value uint64) []byte {

@@ -17,7 +17,8 @@ func machOOrder(data []byte) binary.ByteOrder {
 	return nil
 }
 
-func isMachO(data []byte) bool { return machOOrder(data) != nil }
+// IsMachO reports whether data starts as a Mach-O object does.
+func IsMachO(data []byte) bool { return machOOrder(data) != nil }
 
 var errMachO = errors.New("its Mach-O load commands or symbols are damaged")
 

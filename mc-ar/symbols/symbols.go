@@ -22,7 +22,7 @@ func Defined(data []byte) ([]string, error) {
 	switch {
 	case elffile.Is(data):
 		names, err = fromELF(data)
-	case isMachO(data):
+	case IsMachO(data):
 		names, err = fromMachO(data)
 	case isBitcode(data):
 		names, err = fromBitcode(data)

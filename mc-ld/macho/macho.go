@@ -33,13 +33,6 @@ func SymbolName(name string) string {
 	return name
 }
 
-// MaySpell reports whether a global name can be a Mach-O object's spelling of one from C or C++. Most of ELF's cannot:
-// they have no underscore, or are mangled names, which Mach-O would give a second one.
-func MaySpell(name string) bool {
-	nested, isMangled := strings.CutPrefix(name, "_ZN")
-	return strings.HasPrefix(name, "_") && (!isMangled || nested == "" || strings.IndexByte("123456789KS", nested[0]) < 0)
-}
-
 func localName(name string) string {
 	if strings.HasPrefix(name, "l") || strings.HasPrefix(name, "L") {
 		return ".L" + strings.TrimPrefix(name[1:], "_")
