@@ -66,7 +66,7 @@ func (p *Plan) Run() (temporary []byte, err error) {
 // holdSignals turns a signal that would end the process into the end of a context. finish then lets it act.
 func holdSignals() (ctx context.Context, finish func()) {
 	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
 		if !signal.Ignored(s) {
 			signal.Notify(signals, s)
 		}

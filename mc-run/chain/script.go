@@ -23,6 +23,7 @@ func (p *Plan) Script(last []string) string {
 	lines := []string{"#!/bin/sh", "set -e"}
 	if len(steps) > 0 {
 		lines = append(lines, `tmp=$(mktemp -d)`, `trap 'rm -rf "$tmp"' EXIT`)
+		lines = append(lines, `trap 'exit 129' HUP; trap 'exit 130' INT; trap 'exit 143' TERM`) // or dash would skip that
 	}
 	if p.folder != "" {
 		lines = append(lines, command{"mkdir", "-p", p.folder}.String())
