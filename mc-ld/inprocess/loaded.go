@@ -13,7 +13,7 @@ import (
 )
 
 // linkMap is the public start of struct link_map, which is what a handle points at.
-type linkMap struct{ bias, _, dynamic, next, previous uintptr }
+type linkMap struct{ bias, _, dynamic, next uintptr }
 
 // module is a shared object in this process.
 type module struct {
