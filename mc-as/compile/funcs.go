@@ -114,12 +114,12 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 	if f.err = p.translator.Func(body, f.Func); f.err != nil {
 		return false
 	}
-	mayInline, self := !f.NoInline && !f.Weak && !f.Variadic && f.Section == "", int64(-1)
+	mayInline, self := !f.NoInline && !p.isReplaceable(&f.Decl) && !f.Variadic && f.Section == "", int64(-1)
 	if mayInline {
 		self = int64(n)
 	}
 	opt.Optimize(body, self, func(symbol int64) *opt.Callee {
-		if symbol >= int64(len(p.module.Funcs)) || p.funcs[symbol].level >= f.level || p.funcs[symbol].Weak || p.funcs[symbol].isLarge() {
+		if symbol >= int64(len(p.module.Funcs)) || p.funcs[symbol].level >= f.level || p.isReplaceable(&p.funcs[symbol].Decl) || p.funcs[symbol].isLarge() {
 			return nil
 		}
 		p.funcs[symbol].optimised.Wait()

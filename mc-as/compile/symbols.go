@@ -126,6 +126,12 @@ func (c *compiler) Reference(name string) (int32, ssa.Access) {
 	return n, ssa.Indirect
 }
 
+// isReplaceable reports whether a definition that means something else may take this one's place, at link time or,
+// in a shared object, at run time.
+func (c *compiler) isReplaceable(d *ir.Decl) bool {
+	return d.Weak || c.options.PIC && !c.isMELF() && d.Global() && !d.Hidden && !d.Comdat
+}
+
 // symbolAlign knows only of data that no other definition can replace.
 func (c *compiler) symbolAlign(n int64) int64 {
 	s := &c.all[n]
