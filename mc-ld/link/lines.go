@@ -63,7 +63,7 @@ func (l *linker) readLines(f *file) *lineTable {
 	}
 	for units := data.Reader(); ; units.SkipChildren() {
 		unit, err := units.Next()
-		if err != nil || unit == nil {
+		if err != nil || unit == nil || unit.Tag == 0 { // package dwarf repeats an empty entry for ever after a cut-off number
 			return table
 		}
 		lines, err := data.LineReader(unit)
