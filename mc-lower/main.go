@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"mc/lib/depfile"
+	"mc/lib/mem"
 	"mc/lib/output"
 	"mc/lib/target"
 	"mc/lib/tool"
@@ -21,8 +22,7 @@ import (
 
 func main() {
 	// Nearly all that is allocated is needed until the end, so collecting sooner finds nothing.
-	debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(2 << 30)
+	mem.CollectFrom(2 << 30)
 	os.Exit(tool.Run(newApp(), os.Args))
 }
 
@@ -95,12 +95,16 @@ func writeDependencies(c *cli.Context, input string, included []string) error {
 	default:
 		return errors.New("-MD needs a source file, -o or -MT to name its target after")
 	}
-	rule, err := compile.MakeRule(product, input, included)
+	var sources []string
+	if input != "-" {
+		sources = []string{input}
+	}
+	rule, err := depfile.Rule(product, sources, included)
 	path := cmp.Or(c.String("MF"), stem(product)+".d")
 	if err = cmp.Or(err, output.Spare(path, append(included, input)...)); err != nil {
 		return err
 	}
-	return output.Write(path, rule, 0o666)
+	return output.Write(path, []byte(rule), 0o666)
 }
 
 func writePieces(path string, pieces [][]byte) error {

@@ -3,6 +3,8 @@
 package tool
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +39,10 @@ func Run(app *cli.App, args []string) int {
 	if err != nil {
 		return Report(app.Name, Usage(app.Name, err))
 	}
-	return Report(app.Name, mem.Guard(func() error { return app.Run(args) }))
+	help := bufio.NewWriter(os.Stdout) // the cli package drops errors in writing
+	app.Writer = help
+	err = mem.Guard(func() error { return app.Run(args) })
+	return Report(app.Name, cmp.Or(err, help.Flush()))
 }
 
 // Usage marks err as a fault in a command's arguments.

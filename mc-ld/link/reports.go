@@ -3,8 +3,8 @@ package link
 import (
 	"debug/elf"
 	"slices"
-	"strings"
 
+	"mc/lib/depfile"
 	"mc/mc-ld/config"
 )
 
@@ -24,26 +24,18 @@ func (l *linker) writeReports() {
 	}
 }
 
-// dependencies returns a rule for make that lists every file read, and an empty rule for each, in case it is deleted.
+// dependencies returns a rule for make that lists every file read.
 func (l *linker) dependencies() string {
-	escape := strings.NewReplacer(" ", `\ `, "\t", "\\\t", "#", `\#`, "$", "$$", ":", `\:`)
-	quote := func(path string) string {
-		if strings.ContainsAny(path, ";\n") { // what follows would be a command
-			l.log.errorf("--dependency-file: make cannot name %q", path)
-		}
-		return escape.Replace(path)
-	}
 	var paths []string
 	for _, f := range l.opened {
-		paths = append(paths, quote(f.path))
+		paths = append(paths, f.path)
 	}
 	slices.Sort(paths) // files are opened on all cores
-	paths = slices.Compact(paths)
-	text := quote(l.outputPath()) + ": \\\n  " + strings.Join(paths, " \\\n  ") + "\n"
-	if len(paths) > 0 {
-		text += "\n" + strings.Join(paths, ":\n\n") + ":\n"
+	rule, err := depfile.Rule(l.outputPath(), nil, slices.Compact(paths))
+	if err != nil {
+		l.log.errorf("--dependency-file: %w", err)
 	}
-	return text
+	return rule
 }
 
 func (l *linker) printSummary() {

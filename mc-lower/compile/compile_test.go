@@ -116,13 +116,3 @@ func TestLongFunctions(t *testing.T) {
 		}
 	}
 }
-
-func TestMakeRule(t *testing.T) {
-	rule, err := MakeRule("a b.o", "-", []string{"$x#.mc", "50%:.mc"})
-	if want := "a\\ b.o: \\\n  $$x\\#.mc \\\n  50%\\:.mc\n$$x\\#.mc:\n50\\%\\:.mc:\n"; err != nil || string(rule) != want {
-		t.Errorf("got %q, %v; want %q", rule, err, want)
-	}
-	if _, err := MakeRule("a.o", "a.mc", []string{"x\nall: ; false"}); err == nil {
-		t.Error("a name with a newline was written into a rule")
-	}
-}
