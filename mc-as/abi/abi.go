@@ -43,6 +43,7 @@ type Part struct {
 type Plan struct {
 	Args, Results []Part
 	Stack         int64 // bytes of stack arguments
+	Align         int64 // that they need
 	Pops          int64 // how many of them the callee removes
 	Ints, Floats  int   // argument registers used or skipped
 	Variadic      bool
@@ -165,7 +166,7 @@ func (p *planner) intPart(reg Reg, at, total int64) Part {
 func (p *planner) push(t ir.Type, at, align int64) {
 	word, size := int64(p.Arch.PtrSize()), p.shape(t).Size
 	loc := Loc{Reg: OnStack, Offset: alignUp(p.Stack, max(align, word))}
-	p.Stack = loc.Offset + alignUp(size-at, word)
+	p.Stack, p.Align = loc.Offset+alignUp(size-at, word), max(p.Align, align)
 	switch {
 	case t.IsAggregate():
 		loc.Bytes = size - at

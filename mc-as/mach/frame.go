@@ -23,6 +23,7 @@ type Frame struct {
 	Used       RegSet // the physical registers that are written
 	Spills     int32  // how many spill slots, of 8 bytes each
 	CallArgs   int64
+	CallAlign  int64 // what they need, if that is more than the stack has; only x86-64 asks for it
 
 	Locals int64 // all that lies below the saved registers
 	Align  int64 // that the locals need

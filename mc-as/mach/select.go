@@ -122,6 +122,9 @@ func (s *Selector) countUses() {
 				s.values[in.A].displaced = s.values[in.A].displaced || in.Offset() != 0
 			case ssa.Call:
 				calls, size = calls+1, size+len(s.Sites[in.Imm].Args)
+				if align := s.Sites[in.Imm].Align; align > 16 {
+					s.Out.Frame.CallAlign = max(s.Out.Frame.CallAlign, align)
+				}
 			case ssa.Alloca:
 				s.Out.Uncertain |= stackinfo.Allocates
 			case ssa.Raw:
@@ -130,8 +133,8 @@ func (s *Selector) countUses() {
 		}
 	}
 	s.Out.Callees, s.Out.Insts = make([]int32, 0, calls), arena.Room(s.Out.Insts, size+size/4)
-	s.Out.Frame.Dynamic = s.Out.Uncertain&stackinfo.Allocates != 0
-	s.Out.Frame.HasPointer = s.Out.Uncertain != 0
+	s.Out.Frame.Dynamic = s.Out.Uncertain&stackinfo.Allocates != 0 || s.Out.Frame.CallAlign != 0
+	s.Out.Frame.HasPointer = s.Out.Uncertain != 0 || s.Out.Frame.Dynamic
 }
 
 // endChunk reverses the latest instructions, so that reversing them all at the end restores their order.

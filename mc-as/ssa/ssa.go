@@ -263,6 +263,7 @@ type Site struct {
 	Locs []abi.Loc
 
 	Stack, Pops int64
+	Align       int64 // that the stack arguments need
 	Floats      int   // how many floating-point registers hold arguments
 	Variadic    bool  // the callee is
 	X87         Class // of a result that travels on the x87 stack

@@ -82,8 +82,10 @@ func (t *translator) assemble(typ ir.Type, parts []abi.Part, values []ssa.Value)
 		return t.As(t.Pair(values[0], values[1]), t.classOf(typ))
 	case !typ.IsAggregate():
 		return t.extend(t.As(values[0], t.classOf(typ)), typ)
-	case len(parts) == 1 && (parts[0].Indirect || parts[0].Reg == abi.OnStack):
-		return values[0]
+	case len(parts) == 1 && parts[0].Indirect:
+		return t.aligned(typ, values[0], 0)
+	case len(parts) == 1 && parts[0].Reg == abi.OnStack:
+		return t.aligned(typ, values[0], parts[0].Offset)
 	}
 	address := t.room(typ)
 	for i, part := range parts {
@@ -94,6 +96,18 @@ func (t *translator) assemble(typ ir.Type, parts []abi.Part, values []ssa.Value)
 		}
 	}
 	return address
+}
+
+// aligned returns the address of an aggregate that arrived in memory, at an offset from an address that is aligned
+// like the stack. Callers may ignore a larger alignment, and leave it to the callee to make a copy.
+func (t *translator) aligned(typ ir.Type, address ssa.Value, offset int64) ssa.Value {
+	layout := t.module.ABI.Layouts[typ.Index()]
+	if (t.module.ABI.StackAlign()|offset)%layout.Align == 0 {
+		return address
+	}
+	copied := t.room(typ)
+	t.Copy(copied, address, layout.Size)
+	return copied
 }
 
 // piece returns one part of the value x of the given type.
@@ -209,7 +223,7 @@ func (t *translator) emitCall(callee ssa.Value, typ ir.Type, args []ir.Arg, valu
 	plan := &t.callPlan
 	t.module.ABI.Plan(plan, typ, args, false)
 	site := t.newSite(len(plan.Args))
-	site.Stack, site.Pops, site.Floats, site.Variadic = plan.Stack, plan.Pops, plan.Floats, plan.Variadic
+	site.Stack, site.Align, site.Pops, site.Floats, site.Variadic = plan.Stack, plan.Align, plan.Pops, plan.Floats, plan.Variadic
 	if plan.X87 {
 		site.X87 = ssa.Class(typ)
 	}

@@ -72,6 +72,11 @@ func (m *machine) Prologue(to *mach.Emitter) {
 			e.touch()
 		}
 	}
+	if frame.CallAlign != 0 {
+		e.inPlace(and.withImm(), e.word, r11, sp, frame.CallAlign-1)
+		e.take(r11)
+		e.pushed(frame.CallAlign - 16)
+	}
 }
 
 // probe takes whole pages of stack one at a time, which leaves the stack pointer at the given depth.
@@ -90,17 +95,26 @@ func (e encoder) probe(size, depth int64) {
 
 func (e encoder) alloca(dst, size mach.Reg) {
 	e.move(dst, size, e.word)
+	if align := e.Frame.CallAlign; align != 0 {
+		e.inPlace(add.withImm(), e.word, dst, dst, align-1)
+		e.inPlace(and.withImm(), e.word, dst, dst, -align)
+	}
+	e.take(dst)
+	e.put(lea, e.word, dst, at(sp, e.Frame.CallArgs))
+}
+
+// take lowers the stack pointer by the size in a register, which it changes, and touches each page.
+func (e encoder) take(size mach.Reg) {
 	again, done := e.Bind(e.NewLabel()), e.NewLabel()
 	e.touch()
-	e.putImm(cmp.withImm(), e.word, 0, direct(dst), mach.PageSize)
+	e.putImm(cmp.withImm(), e.word, 0, direct(size), mach.PageSize)
 	e.JumpIf(ifBelow, done)
 	e.grow(mach.PageSize)
-	e.putImm(sub.withImm(), e.word, 0, direct(dst), mach.PageSize)
+	e.putImm(sub.withImm(), e.word, 0, direct(size), mach.PageSize)
 	e.JumpIf(mach.Always, again)
 	e.Bind(done)
-	e.put(sub, e.word, sp, direct(dst))
+	e.put(sub, e.word, sp, direct(size))
 	e.touch()
-	e.put(lea, e.word, dst, at(sp, e.Frame.CallArgs))
 }
 
 // x87 returns the instruction that pushes (digit 0) or pops (digit 3) a float on the x87 stack.

@@ -44,7 +44,7 @@ type cType struct {
 	*scalar
 	name    string
 	union   bool
-	aligned bool // its first member asks for 16 bytes
+	aligned int // what its first member asks for, or 0
 	members []member
 }
 
@@ -73,9 +73,7 @@ func (t *cType) layout(arch target.Arch) (size, align int, offsets []int) {
 	} else if t.scalar != nil {
 		return t.size, t.size, nil
 	}
-	if align = 1; t.aligned {
-		align = 16
-	}
+	align = max(t.aligned, 1)
 	for _, m := range t.members {
 		memberSize, memberAlign, _ := m.layout(arch)
 		at := (size + memberAlign - 1) &^ (memberAlign - 1)
@@ -89,8 +87,8 @@ func (t *cType) layout(arch target.Arch) (size, align int, offsets []int) {
 
 func (t *cType) define(c, ir *strings.Builder) {
 	keyword, cAlign, irAlign, separator := "struct", "", "", ", "
-	if t.aligned {
-		cAlign, irAlign = "_Alignas(16) ", "align 16 "
+	if t.aligned > 0 {
+		cAlign, irAlign = fmt.Sprintf("_Alignas(%d) ", t.aligned), fmt.Sprintf("align %d ", t.aligned)
 	}
 	var cMembers, irMembers []string
 	for i, m := range t.members {
@@ -172,13 +170,17 @@ func (g *generator) anyType(choice []*scalar) *cType {
 }
 
 func (g *generator) aggregate(choice []*scalar, depth int) *cType {
-	t := &cType{union: g.IntN(8) == 0, aligned: g.IntN(16) == 0}
+	t := &cType{union: g.IntN(8) == 0}
 	for range 1 + g.IntN(pick(g, 2, 3, 5)) {
 		m := member{&cType{scalar: pick(g, choice...)}, pick(g, 1, 1, 1, 1, 1, 1, 1, 1, 2, 3, 1+g.IntN(12))}
 		if depth > 1 && g.IntN(6) == 0 {
 			m = member{g.aggregate(choice, depth-1), pick(g, 1, 1, 2)}
 		}
 		t.members = append(t.members, m)
+	}
+	if g.IntN(12) == 0 {
+		_, first, _ := t.members[0].layout(g.arch)
+		t.aligned = max(first, pick(g, 16, 16, 32, 64)) // C cannot lower an alignment
 	}
 	t.name, g.types = fmt.Sprintf("type%d_%d", g.seed, len(g.types)), append(g.types, t)
 	return t

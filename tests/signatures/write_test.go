@@ -113,7 +113,7 @@ func (w *writer) inC(s *signature) {
 func (w *writer) checkInIR(v *value, name string, number int) {
 	if v.scalar == nil {
 		_, align, _ := v.layout(w.arch)
-		w.irf("\t%%low =w and %s, %d\n\t%%ok =w ceqw %%low, 0\n", name, min(align, w.arch.PtrSize())-1)
+		w.irf("\t%%low =w and %s, %d\n\t%%ok =w ceqw %%low, 0\n", name, align-1)
 	} else {
 		w.irf("\t%%ok =w copy 1\n")
 	}
@@ -134,7 +134,7 @@ func (w *writer) operand(v *value, name string) string {
 		return fmt.Sprint(v.leaves[0].bits)
 	}
 	size, align, _ := v.layout(w.arch)
-	w.irf("\t%s =%s alloc%d %d\n", name, w.pointer(), max(align, 4), size)
+	w.irf("\t%s =%s alloc%d %d\n", name, w.pointer(), min(max(align, 4), 16), size)
 	for _, l := range v.leaves {
 		w.irf("\t%%at =%s add %s, %d\n\tstore%s %d, %%at\n", w.pointer(), name, l.offset, l.letter(), l.bits)
 	}
