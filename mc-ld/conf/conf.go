@@ -4,11 +4,9 @@ package conf
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -59,10 +57,10 @@ func Files(root string) []string {
 // Load reads those of the files that exist. Each key of a later one replaces that of an earlier one.
 func (s *Settings) Load(files []string) error {
 	for _, path := range files {
-		text, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if _, err := os.Stat(path); err != nil { // also for another user's home, which sudo may leave in HOME
 			continue
 		}
+		text, err := os.ReadFile(path)
 		if err != nil {
 			return mem.CannotOpen(path, err)
 		}
