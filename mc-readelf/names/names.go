@@ -197,6 +197,8 @@ func (p Platform) SegmentType(kind elf.ProgType) string {
 		return "HEAP"
 	case p.OSABI == melf.OSABI && kind == melf.ProgLife:
 		return "LIFE"
+	case p.OSABI == melf.OSABI && kind == melf.ProgLife:
+		return "LIFE"
 	case kind == ProgSFrame:
 		return "GNU_SFRAME"
 	case kind >= elf.PT_LOPROC && kind <= elf.PT_HIPROC:

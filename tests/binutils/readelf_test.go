@@ -155,10 +155,10 @@ func melfProgram(t *testing.T, segment elf.ProgType) string {
 }
 
 func TestMELFFieldsHaveNames(t *testing.T) {
-	got := toolchain.Output(t, "", "mc-readelf", "-hl", melfProgram(t, melf.ProgStack), melfProgram(t, melf.ProgHeap))
+	got := toolchain.Output(t, "", "mc-readelf", "-hl", melfProgram(t, melf.ProgStack), melfProgram(t, melf.ProgHeap), melfProgram(t, melf.ProgLife))
 	for _, want := range []string{
 		`OS/ABI: +MELF\n`, `ABI Version: +3 \(startup-dynamic\)\n`,
-		`STACK .*\n +\[Stack size: 4096 bytes\]`, `HEAP .*\n +\[Heap size: 4096 bytes, limit: 8192 bytes\]`,
+		`STACK .*\n +\[Stack size: 4096 bytes\]`, `HEAP .*\n +\[Heap size: 4096 bytes, limit: 8192 bytes\]`, `  LIFE `,
 	} {
 		if !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("no %s in\n%s", want, got)
