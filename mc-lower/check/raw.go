@@ -133,7 +133,7 @@ func (c *Checker) relocate(n *ast.Node) {
 	kind, symbol, addend := n.List[0], n.List[1], n.List[2:]
 	c.setRaw(n, nil)
 	r, known := c.relocation(kind)
-	if c.value(symbol); symbol.Op != ast.String || symbol.Value != 0 || c.Strings[symbol.Name] == "" {
+	if c.value(symbol); symbol.Op != ast.String || symbol.Value != 0 || c.Strings[symbol.Name] == "" || strings.Contains(c.Strings[symbol.Name], "\x00") {
 		c.fail(symbol, source.BadRawCode, "reloc takes the symbol's name as a string")
 		return
 	}

@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -155,12 +155,13 @@ func FuzzReadObject(f *testing.F) {
 		if err != nil {
 			return
 		}
-		once := object.Encode()
-		if object, err = elffile.ReadObject(once); err != nil {
+		// The first trip may reorder symbols. The second must change nothing.
+		once, err := elffile.ReadObject(object.Encode())
+		if err != nil {
 			t.Fatal(err)
 		}
-		if twice := object.Encode(); !slices.Equal(once, twice) {
-			t.Errorf("the second trip made %d bytes of %d, or changed some", len(twice), len(once))
+		if twice, err := elffile.ReadObject(once.Encode()); err != nil || !reflect.DeepEqual(once, twice) {
+			t.Errorf("the second trip changed the object (%v)", err)
 		}
 	})
 }
