@@ -19,9 +19,9 @@ import (
 	"mc/mc-as/compile"
 )
 
-// How much memory a byte of IR usually takes, and how much may be taken before any is collected.
+// How much memory a byte of IR takes at least, and how much may be taken before any is collected.
 const (
-	heapPerByte = 16
+	heapPerByte = 8
 	uncollected = 1 << 30
 )
 

@@ -5,12 +5,10 @@ import (
 	"os"
 	"runtime/debug"
 
-	"mc/lib/mem"
 	"mc/mc-ld/driver"
 )
 
 func main() {
 	debug.SetGCPercent(-1) // nearly all that a link allocates is in use until it ends
-	mem.PreferHugePages()
 	os.Exit(driver.Main(os.Args, func() { debug.SetGCPercent(60) }))
 }

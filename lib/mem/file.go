@@ -78,16 +78,13 @@ func open(path string, flags int) (File, error) {
 	return file, nil
 }
 
-// small holds the files that are read. Ten thousand of them take a third less time in huge pages.
-var small struct {
-	sync.Mutex
-	Slab[byte]
-}
+// small holds the files that are read. Ten thousand of them take less time in a few large blocks.
+var small = sync.Pool{New: func() any { return new(Slab[byte]) }}
 
 func room(size int) []byte {
-	small.Lock()
-	defer small.Unlock()
-	return small.Make((size + 7) &^ 7)[:size:size]
+	slab := small.Get().(*Slab[byte])
+	defer small.Put(slab)
+	return slab.Make((size + 7) &^ 7)[:size:size]
 }
 
 func readAll(fd int, data []byte) ([]byte, error) {

@@ -6,9 +6,9 @@ import (
 )
 
 // ExpectHeap prepares a short process, whose collector is off, for allocating about size bytes in small pieces.
-// It asks for huge pages under one large block, and frees that for the pieces to use.
+// It has pages put under one large block, and frees that for the pieces to use.
 func ExpectHeap(size int) {
-	if size < 4*hugePage {
+	if size < 8<<20 {
 		return
 	}
 	runtime.KeepAlive(Large[byte](size))

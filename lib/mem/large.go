@@ -1,30 +1,34 @@
 package mem
 
-import "unsafe"
+import (
+	"unsafe"
 
-const hugePage = 2 << 20
+	"mc/lib/par"
+)
 
-// Large is make for a slice that will be filled. It asks for huge pages, which cost a tenth as much to fault in.
+const (
+	worthPopulating = 64 << 10
+	populateStep    = 1 << 20
+	maxSlab         = 256 << 10
+)
+
+// Large is make for a slice that will be filled. It has the kernel supply the pages in bulk, on all cores,
+// which costs far less than a fault for each.
+//
+// Huge pages are no faster here. Under a hypervisor that takes free memory back they are much slower:
+// each must be fetched from the host, which added a quarter to a large link.
 func Large[T any](n int) []T {
 	s := make([]T, n)
 	var element T
-	if size := uintptr(n) * unsafe.Sizeof(element); size >= hugePage/8 {
-		adviseHuge(uintptr(unsafe.Pointer(unsafe.SliceData(s))), size)
+	if size := uintptr(n) * unsafe.Sizeof(element); size >= worthPopulating {
+		start := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
+		par.For(int((size+populateStep-1)/populateStep), func(i int) {
+			offset := uintptr(i) * populateStep
+			populate(start+offset, min(populateStep, size-offset))
+		})
 	}
 	return s
 }
-
-// PreferHugePages moves the next few thousand small allocations onto a huge page, which spares a short process
-// most of its page faults. It is for a main function that has turned the collector off.
-func PreferHugePages() {
-	const step = 64 << 10
-	probe := make([]byte, step+1)
-	end := uintptr(unsafe.Pointer(&probe[0])) + step + 8<<10
-	skipped = [2][]byte{probe, make([]byte, -end%hugePage)} // never touched, so it costs nothing
-	adviseHuge(end+uintptr(len(skipped[1])), 1)
-}
-
-var skipped [2][]byte
 
 // Slab hands out many small slices from a few large ones. It belongs to one goroutine.
 type Slab[T any] struct {
@@ -36,7 +40,7 @@ type Slab[T any] struct {
 func (s *Slab[T]) Make(n int) []T {
 	if n > len(s.free) {
 		var element T
-		s.next = min(max(4*s.next, 256), hugePage/int(unsafe.Sizeof(element)))
+		s.next = min(max(4*s.next, 256), maxSlab/int(unsafe.Sizeof(element)))
 		s.free = Large[T](max(n, s.next))
 	}
 	made := s.free[:n:n]

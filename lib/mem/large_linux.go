@@ -2,8 +2,7 @@ package mem
 
 import "golang.org/x/sys/unix"
 
-// adviseHuge covers the whole huge pages that the range touches. It is only advice, so failure does not matter.
-func adviseHuge(start, size uintptr) {
-	from, to := start&^(hugePage-1), (start+size+hugePage-1)&^(hugePage-1)
-	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, from, to-from, unix.MADV_HUGEPAGE)
+// populate backs whole pages with memory. If that fails, as it does before Linux 5.14, they fault in as they are used.
+func populate(start, size uintptr) {
+	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, start, size, unix.MADV_POPULATE_WRITE)
 }

@@ -2,4 +2,4 @@
 
 package mem
 
-func adviseHuge(_, _ uintptr) {}
+func populate(_, _ uintptr) {}

@@ -88,7 +88,7 @@ func (l *Layout) gatherOrphans(shares []share) []orphanSet {
 	return o.sets
 }
 
-// withRoom is slices.Grow, in huge pages and with zeros in the new room.
+// withRoom is slices.Grow, through mem.Large and with zeros in the new room.
 func withRoom[T any](s []T, room int) []T {
 	if cap(s)-len(s) >= room {
 		return s
