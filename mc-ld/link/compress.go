@@ -116,7 +116,7 @@ func (l *linker) compressDebugSections() {
 	}
 	l.each(len(all), func(w *worker, i int) {
 		if p := all[i]; l.cfg.Compress == "zstd" {
-			p.data = encoder.EncodeAll(p.build(w), make([]byte, 0, p.size/3))
+			p.data = encoder.EncodeAll(p.build(w, &w.buffer), make([]byte, 0, p.size/3))
 		} else {
 			l.log.fail(p.deflate(w))
 		}
@@ -141,7 +141,7 @@ func withZeros(chunks []chunk, size uint64) (all []chunk) {
 }
 
 func (p *compressedPart) deflate(w *worker) (err error) {
-	plain, packed := p.build(w), bytes.NewBuffer(make([]byte, 0, p.size/3))
+	plain, packed := p.build(w, &w.buffer), bytes.NewBuffer(make([]byte, 0, p.size/3))
 	if w.deflater == nil {
 		if w.deflater, err = flate.NewWriter(nil, flate.BestSpeed); err != nil {
 			return err

@@ -100,7 +100,8 @@ type worker struct {
 	scan     scanResult
 	chosen   [2][]symtabEntry
 	indexes  []uint32 // scratch
-	buffer   []byte
+	buffer   []byte   // scratch
+	backlog  backlog
 	deflater *flate.Writer
 	_        [64]byte // keeps neighbours off this one's cache line
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync/atomic"
 
 	"mc/lib/mem"
 	"mc/lib/output"
@@ -128,12 +129,12 @@ func batch(chunks []chunk) []job {
 	return jobs
 }
 
-// build returns a job's bytes, which are the worker's until its next job.
-func (j *job) build(w *worker) []byte {
-	if uint64(len(w.buffer)) < j.size {
-		w.buffer = mem.Large[byte](int(max(j.size, min(4*j.size, jobSize))))
+// build returns a job's bytes. They are in *buffer, which it replaces if that is too small.
+func (j *job) build(w *worker, buffer *[]byte) []byte {
+	if uint64(len(*buffer)) < j.size {
+		*buffer = mem.Large[byte](int(max(j.size, min(4*j.size, jobSize))))
 	}
-	out, end := w.buffer[:j.size], uint64(0)
+	out, end := (*buffer)[:j.size], uint64(0)
 	for _, c := range j.chunks {
 		start := c.offset - j.offset
 		clear(out[min(end, start):start])
@@ -143,14 +144,40 @@ func (j *job) build(w *worker) []byte {
 	return out
 }
 
-func (l *linker) writeJobs(to io.WriterAt, jobs []job, id *buildID) error {
-	errs, digests := make([]error, len(jobs)), id.reserve(len(jobs))
+// backlog is the jobs that a worker has built and not yet written. A file takes one write at a time,
+// so while another worker is writing, this one builds a few more instead of spinning in the kernel.
+type backlog struct {
+	jobs    []*job
+	buffers [4][]byte
+	err     error
+}
+
+func (b *backlog) flush(to io.WriterAt) {
+	for i, j := range b.jobs {
+		if _, err := to.WriteAt(b.buffers[i][:j.size], int64(j.offset)); err != nil {
+			b.err = err
+		}
+	}
+	b.jobs = b.jobs[:0]
+}
+
+func (l *linker) writeJobs(to io.WriterAt, jobs []job, id *buildID) (err error) {
+	var writing atomic.Int32
+	digests := id.reserve(len(jobs))
 	l.each(len(jobs), func(w *worker, i int) {
-		out := jobs[i].build(w)
-		id.hash(digests, i, jobs[i].offset, out)
-		_, errs[i] = to.WriteAt(out, int64(jobs[i].offset))
+		j, b := &jobs[i], &w.backlog
+		id.hash(digests, i, j.offset, j.build(w, &b.buffers[len(b.jobs)]))
+		if b.jobs = append(b.jobs, j); writing.Load() == 0 || len(b.jobs) == len(b.buffers) || j.size > 2*jobSize {
+			writing.Add(1)
+			b.flush(to)
+			writing.Add(-1)
+		}
 	})
-	return cmp.Or(errs...)
+	for i := range l.workers {
+		l.workers[i].backlog.flush(to)
+		err = cmp.Or(err, l.workers[i].backlog.err)
+	}
+	return err
 }
 
 // outputChunks splits an output section, at the starts of its members, into chunks of about jobSize.
