@@ -95,6 +95,7 @@ type worker struct {
 	records  mem.Slab[frameRecord]
 	entries  mem.Slab[symtabEntry]
 	words    mem.Slab[uint32]
+	starts   mem.Slab[startBits]
 	deferred []stringRef
 	site     arch.Site
 	scan     scanResult

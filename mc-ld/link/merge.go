@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"mc/lib/mem"
@@ -130,37 +131,38 @@ func (l *linker) mergePieces() {
 
 // listMerges fills in l.merges, and returns the number of pieces.
 func (l *linker) listMerges() (total int) {
-	words := 0
-	for _, f := range l.files {
-		for _, id := range f.mergeable {
-			if sec := &l.secs[id]; sec.Out != 0 {
-				l.inputs[id].extra = uint32(len(l.merges))
-				l.merges = append(l.merges, mergeSection{sec: id, align: sec.Align, mergeClass: mergeClass{strings: sec.Flags&elf.SHF_STRINGS != 0, out: sec.Out}})
-				words += int(sec.Size)/32 + 1
-			}
-		}
+	firsts := make([]int, len(l.files)+1)
+	l.eachObject(func(_ *worker, f *file) {
+		f.mergeable = slices.DeleteFunc(f.mergeable, func(id secID) bool { return l.secs[id].Out == 0 })
+	})
+	for i, f := range l.files {
+		firsts[i+1] = firsts[i] + len(f.mergeable)
 	}
-	l.eachSpan(len(l.merges), 1+len(l.merges)*4096/(words+1), func(_ *worker, from, to int) {
-		for n := from; n < to; n++ {
-			m := &l.merges[n]
-			data := l.inputs[m.sec].data
-			m.data = data
-			if m.entsize = uint32(l.entsize(m.sec)); m.strings && m.entsize == 1 {
-				m.count, data = uint32(bytes.Count(data, []byte{0})), nil
-			}
-			for ; len(data) > 0; data = data[m.sizeAt(data):] {
-				m.count++
-			}
+	l.merges = mem.Large[mergeSection](firsts[len(l.files)])
+	l.eachObject(func(w *worker, f *file) {
+		for i, id := range f.mergeable {
+			sec, in, m := &l.secs[id], &l.inputs[id], &l.merges[firsts[f.id]+i]
+			in.extra = uint32(firsts[f.id] + i)
+			m.data, m.sec, m.align, m.starts = in.data, id, sec.Align, w.starts.Make(len(in.data)/32+1)
+			m.mergeClass = mergeClass{sec.Flags&elf.SHF_STRINGS != 0, uint32(l.entsize(id)), sec.Out}
+			m.count = m.countIn(in.data)
 		}
 	})
-	starts := mem.Large[startBits](words)
 	for n := range l.merges {
-		m := &l.merges[n]
-		size := l.secs[m.sec].Size/32 + 1
-		m.first, m.starts, starts = uint32(total), starts[:size], starts[size:]
-		total += int(m.count)
+		l.merges[n].first = uint32(total)
+		total += int(l.merges[n].count)
 	}
 	return total
+}
+
+func (m *mergeClass) countIn(data []byte) (count uint32) {
+	if m.strings && m.entsize == 1 {
+		return uint32(bytes.Count(data, []byte{0}))
+	}
+	for ; len(data) > 0; data = data[m.sizeAt(data):] {
+		count++
+	}
+	return count
 }
 
 // entsize returns the size of a section's entries, or 0.
