@@ -5,6 +5,8 @@
 package ir
 
 import (
+	"strings"
+
 	"mc/lib/diag"
 	"mc/lib/target"
 )
@@ -90,6 +92,17 @@ func (it *Item) Size() int64 {
 		return it.Bits
 	}
 	return it.Type.Size()
+}
+
+// IsZero reports whether all the item's bytes are zero.
+func (it *Item) IsZero() bool {
+	switch it.Kind {
+	case NumberItem:
+		return it.Bits<<(64-8*it.Type.Size()) == 0
+	case StringItem:
+		return strings.Trim(it.Text, "\x00") == ""
+	}
+	return it.Kind == ZeroItem
 }
 
 // Func is the definition of a function. Values, blocks and argument lists are indexes into its slices.

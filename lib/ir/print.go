@@ -3,6 +3,7 @@ package ir
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -51,26 +52,38 @@ func (p *printer) separate(i int) {
 	}
 }
 
-func quote(text string) string {
-	out := []byte{'"'}
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			out = fmt.Appendf(out, `\%03o`, c)
-		} else {
-			out = append(out, c)
+// AppendString appends text in quotation marks, with escapes for all but printable ASCII.
+func AppendString(b []byte, text string) []byte {
+	b = append(b, '"')
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '"' || c == '\\':
+			b = append(b, '\\', c)
+		case c == '\n':
+			b = append(b, '\\', 'n')
+		case c < ' ' || c > '~':
+			b = append(b, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+		default:
+			b = append(b, c)
 		}
 	}
-	return string(append(out, '"'))
+	return append(b, '"')
 }
 
-func symbolText(name string) string {
-	for _, c := range []byte(name) {
-		if !isNameByte[c] {
-			return "$" + quote(name)
+// AppendSymbol appends a symbol with its sigil, in quotation marks if its name needs them.
+func AppendSymbol(b []byte, name string) []byte {
+	b = append(b, '$')
+	for i := range len(name) {
+		if !isNameByte[name[i]] {
+			return AppendString(b, name)
 		}
 	}
-	return "$" + name
+	return append(b, name...)
 }
+
+func quote(text string) string { return string(AppendString(nil, text)) }
+
+func symbolText(name string) string { return string(AppendSymbol(nil, name)) }
 
 // nameAggregates gives each type a name of its own: they all print first, where one could hide another.
 func (p *printer) nameAggregates() {
@@ -186,7 +199,7 @@ func (p *printer) function(f *Func) {
 	}
 	params := f.Params
 	if f.Variadic {
-		params = append(params[:len(params):len(params)], Arg{Type: Ellipsis})
+		params = append(slices.Clip(params), Arg{Type: Ellipsis})
 	}
 	p.WriteString(symbolText(f.Name))
 	p.arguments(params)
@@ -222,12 +235,12 @@ func (p *printer) instruction(in *Instr) {
 		p.printf(" %s", p.typeText(in.Type))
 	}
 	for i, v := range in.Operands[:len(ops[in.Op].operands)] {
-		p.printf("%s %s", ","[:min(i, 1)], f.valueText(v))
+		p.operand(i, f.valueText(v))
 	}
 	switch {
 	case in.Op == Phi:
 		for i, arg := range f.List(in) {
-			p.printf("%s @%s %s", ","[:min(i, 1)], f.Blocks[arg.From].Name, f.valueText(arg.Value))
+			p.operand(i, "@"+f.Blocks[arg.From].Name+" "+f.valueText(arg.Value))
 		}
 	case in.Op.HasList():
 		p.arguments(f.List(in))
@@ -237,6 +250,13 @@ func (p *printer) instruction(in *Instr) {
 		p.address(reloc.Symbol, reloc.Addend)
 	}
 	p.WriteString("\n")
+}
+
+func (p *printer) operand(i int, text string) {
+	if i > 0 {
+		p.WriteString(",")
+	}
+	p.WriteString(" " + text)
 }
 
 func (p *printer) jump(j *Jump) {

@@ -1,6 +1,9 @@
 package ir
 
-import "mc/lib/target"
+import (
+	"mc/lib/mem"
+	"mc/lib/target"
+)
 
 // Type is a scalar type, a marker in an argument list, or one of a module's aggregates.
 type Type int32
@@ -108,7 +111,7 @@ func (m *Module) Layouts(arch target.Arch) ([]Layout, error) {
 func (a *Aggregate) layout(arch target.Arch, earlier []Layout) (whole Layout, problem string) {
 	const tooLarge = "is larger than 1 GiB"
 	if !validAlign(a.Align) {
-		return whole, "needs an alignment that is a power of two, at most 65536"
+		return whole, badAlign
 	}
 	whole = Layout{Size: a.Size, Align: max(a.Align, 1), Opaque: len(a.Variants) == 0}
 	if whole.Opaque && a.Align == 0 {
@@ -127,7 +130,7 @@ func (a *Aggregate) layout(arch target.Arch, earlier []Layout) (whole Layout, pr
 			default:
 				return whole, "has a member that is neither a scalar nor an earlier type"
 			}
-			start := alignUp(end, member.Align)
+			start := mem.AlignUp(end, member.Align)
 			mixed = mixed || start != end
 			if end = start + field.Count*member.Size; uint64(field.Count) > MaxSize || end > MaxSize {
 				return whole, tooLarge
@@ -148,7 +151,7 @@ func (a *Aggregate) layout(arch target.Arch, earlier []Layout) (whole Layout, pr
 	if uint64(whole.Size) > MaxSize {
 		return whole, tooLarge
 	}
-	padded := alignUp(whole.Size, whole.Align)
+	padded := mem.AlignUp(whole.Size, whole.Align)
 	if mixed || padded != whole.Size {
 		whole.Element = Void
 	}
@@ -172,5 +175,3 @@ func scalarLayout(arch target.Arch, t Type) Layout {
 }
 
 func validAlign(n int64) bool { return n >= 0 && n <= MaxAlign && n&(n-1) == 0 }
-
-func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }

@@ -112,7 +112,10 @@ func (m *Module) verifyDecls() (map[string]*Decl, *diag.Error) {
 	return symbols, fault
 }
 
-const badName = "needs a name that is not empty and has no zero byte"
+const (
+	badName  = "needs a name that is not empty and has no zero byte"
+	badAlign = "needs an alignment that is a power of two, at most 65536"
+)
 
 func validName(name string) bool { return name != "" && !strings.Contains(name, "\x00") }
 
@@ -123,7 +126,7 @@ func (d *Decl) problem() string {
 	case strings.Contains(d.Section, "\x00"):
 		return "has a zero byte in its section's name"
 	case !validAlign(d.Align):
-		return "needs an alignment that is a power of two, at most 65536"
+		return badAlign
 	case strings.Trim(d.SectionFlags, "awxTR") != "":
 		return "has section flags other than a, w, x, T and R"
 	case d.SectionType != "" && !slices.Contains(SectionTypes, d.SectionType):
@@ -165,15 +168,4 @@ func (m *Module) verifyData(d *Data, arch target.Arch, symbols map[string]*Decl)
 		size += item.Size()
 	}
 	return nil
-}
-
-// IsZero reports whether all the item's bytes are zero.
-func (it *Item) IsZero() bool {
-	switch it.Kind {
-	case NumberItem:
-		return it.Bits<<(64-8*it.Type.Size()) == 0
-	case StringItem:
-		return strings.Trim(it.Text, "\x00") == ""
-	}
-	return it.Kind == ZeroItem
 }

@@ -117,7 +117,7 @@ func (target) PutJump(text []byte, code uint32, size int, distance int64) []byte
 	} else if code&0x7e000000 == tbz {
 		width = 14
 	}
-	if size <= 4 && fits(distance/4, width) {
+	if size <= 4 && armfamily.Fits(distance/4, width) {
 		return binary.LittleEndian.AppendUint32(text, code|uint32(distance/4)&(1<<width-1)<<5)
 	}
 	start := len(text)
@@ -127,7 +127,7 @@ func (target) PutJump(text []byte, code uint32, size int, distance int64) []byte
 }
 
 func appendJump(text []byte, size int, distance int64) []byte {
-	if size <= 4 && fits(distance/4, 26) {
+	if size <= 4 && armfamily.Fits(distance/4, 26) {
 		return binary.LittleEndian.AppendUint32(text, b|uint32(distance/4)&(1<<26-1))
 	}
 	for _, word := range [...]uint32{

@@ -95,7 +95,7 @@ func (e encoder) moveConst(class ssa.Class, dst mach.Reg, n int64) {
 func (e encoder) addConst(dst, src mach.Reg, n int64) {
 	if word, ok := withImmediate(add|wide, n); ok {
 		e.Word(word | rn(src) | rd(dst))
-	} else if low := n % (1 << 12); fits(n, 24) {
+	} else if low := n % (1 << 12); armfamily.Fits(n, 24) {
 		e.addConst(dst, src, n-low)
 		e.addConst(dst, dst, low)
 	} else {

@@ -7,6 +7,7 @@ package aarch64
 import (
 	"math/bits"
 
+	"mc/lib/mem"
 	"mc/mc-as/armfamily"
 	"mc/mc-as/mach"
 	"mc/mc-as/ssa"
@@ -18,7 +19,7 @@ type saved struct {
 	offset int64
 }
 
-func (e encoder) locals() int64 { return mach.AlignUp(e.Frame.Locals, 16) }
+func (e encoder) locals() int64 { return mem.AlignUp(e.Frame.Locals, 16) }
 
 // hasRecord reports whether x29 and x30 are saved. That store is also the first touch of a frame that is probed.
 func (e encoder) hasRecord() bool {
@@ -43,7 +44,7 @@ func (e encoder) saves() (list []saved, size int64) {
 		}
 		list, regs, size = append(list, saved{regs[:n], size}), regs[n:], size+8*int64(n)
 	}
-	return list, mach.AlignUp(size, 16)
+	return list, mem.AlignUp(size, 16)
 }
 
 // transfer stores or loads saved registers. Those at the bottom also take or give back the area.

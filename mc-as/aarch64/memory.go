@@ -128,9 +128,9 @@ func (e encoder) access(a access) {
 	switch {
 	case aligned && uint64(a.offset)>>scale < 1<<12:
 		e.Word(word | scaledOffset | uint32(a.offset>>scale)<<10 | rn(a.base))
-	case fits(a.offset, 9):
+	case armfamily.Fits(a.offset, 9):
 		e.Word(word | uint32(a.offset)&0x1ff<<12 | rn(a.base))
-	case aligned && fits(a.offset, 24):
+	case aligned && armfamily.Fits(a.offset, 24):
 		e.addConst(farScratch, a.base, a.offset&^0xfff)
 		e.access(access{a.word, a.reg, farScratch, a.offset & 0xfff})
 	default:

@@ -263,7 +263,7 @@ func (s selector) multiply(accumulate uint32, dst mach.Reg, product *ssa.Inst, a
 	word, x, y := madd|sized(product.Class), product.A, product.B
 	narrowX, howX := s.widened(x)
 	narrowY, howY := s.widened(y)
-	if n, fixed := s.Number(y); fixed && (howX == sxtw && fits(n, 32) || howX == uxtw && n>>32 == 0) {
+	if n, fixed := s.Number(y); fixed && (howX == sxtw && armfamily.Fits(n, 32) || howX == uxtw && n>>32 == 0) {
 		howY = howX
 	}
 	if howX == howY && howX == sxtw {

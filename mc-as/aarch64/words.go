@@ -3,6 +3,7 @@ package aarch64
 import (
 	"math/bits"
 
+	"mc/mc-as/armfamily"
 	"mc/mc-as/mach"
 	"mc/mc-as/ssa"
 )
@@ -214,8 +215,5 @@ func pairWord(mode, access uint32, first, second, base mach.Reg, offset int64) (
 		word |= (scale - 2) << 31
 	}
 	signed := access&quad == 1<<23
-	return word, scale >= 2 && !signed && offset&(1<<scale-1) == 0 && fits(offset>>scale, 7)
+	return word, scale >= 2 && !signed && offset&(1<<scale-1) == 0 && armfamily.Fits(offset>>scale, 7)
 }
-
-// fits reports whether n is a signed number of so many bits.
-func fits(n int64, width int) bool { return n >= -1<<(width-1) && n < 1<<(width-1) }

@@ -6,6 +6,7 @@ package abi
 
 import (
 	"mc/lib/ir"
+	"mc/lib/mem"
 	"mc/lib/target"
 )
 
@@ -165,8 +166,8 @@ func (p *planner) intPart(reg Reg, at, total int64) Part {
 // push places the bytes of a value from at onwards on the stack.
 func (p *planner) push(t ir.Type, at, align int64) {
 	word, size := int64(p.Arch.PtrSize()), p.shape(t).Size
-	loc := Loc{Reg: OnStack, Offset: alignUp(p.Stack, max(align, word))}
-	p.Stack, p.Align = loc.Offset+alignUp(size-at, word), max(p.Align, align)
+	loc := Loc{Reg: OnStack, Offset: mem.AlignUp(p.Stack, max(align, word))}
+	p.Stack, p.Align = loc.Offset+mem.AlignUp(size-at, word), max(p.Align, align)
 	switch {
 	case t.IsAggregate():
 		loc.Bytes = size - at
@@ -191,5 +192,3 @@ func floatCount(shape ir.Layout) int {
 func floatPart(reg Reg, element ir.Type, n int) Part {
 	return Part{Loc: Loc{Reg: reg}, Type: element, At: int64(n) * element.Size(), Size: element.Size()}
 }
-
-func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/arch/arm/armasm"
 
 	"mc/mc-as/abi"
+	"mc/mc-as/armfamily"
 	"mc/mc-as/isa"
 	"mc/mc-as/mach"
 	"mc/mc-as/opt"
@@ -143,14 +144,14 @@ func rawReloc(name string, _ int64, size int) (kind uint32, isBranch bool, err e
 }
 
 func putAddend(kind uint32, code []byte, addend int64) bool {
-	mask, value, ok := ^uint32(0), uint32(addend), fits(addend, 33)
+	mask, value, ok := ^uint32(0), uint32(addend), armfamily.Fits(addend, 33)
 	switch fields[elf.R_ARM(kind)] {
 	case low31:
-		mask, ok = 1<<31-1, fits(addend, 31)
+		mask, ok = 1<<31-1, armfamily.Fits(addend, 31)
 	case branchOffset:
-		mask, value, ok = 1<<24-1, uint32(addend>>2), fits(addend, 26) && addend&3 == 0
+		mask, value, ok = 1<<24-1, uint32(addend>>2), armfamily.Fits(addend, 26) && addend&3 == 0
 	case halfImmediate:
-		mask, value, ok = half(0xffff), half(value), fits(addend, 16)
+		mask, value, ok = half(0xffff), half(value), armfamily.Fits(addend, 16)
 	}
 	binary.LittleEndian.PutUint32(code, binary.LittleEndian.Uint32(code)&^mask|value&mask)
 	return ok

@@ -149,7 +149,7 @@ func (target) EncodeBranch(e *mach.Emitter, in *mach.Inst, cond ssa.Cond, to mac
 
 func (target) PutJump(text []byte, code uint32, size int, distance int64) []byte {
 	condition := min(code, armfamily.AL)
-	if size <= 4 && fits(distance-ahead, 26) {
+	if size <= 4 && armfamily.Fits(distance-ahead, 26) {
 		return binary.LittleEndian.AppendUint32(text, when(condition, b|uint32(distance-ahead)>>2&(1<<24-1)))
 	}
 	rest := uint32(distance - 8 - ahead)

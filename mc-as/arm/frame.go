@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/armfamily"
 	"mc/mc-as/mach"
 	"mc/mc-as/ssa"
@@ -18,7 +19,7 @@ const (
 	homeSize = 16
 )
 
-func (e encoder) locals() int64 { return mach.AlignUp(e.Frame.Locals, 8) }
+func (e encoder) locals() int64 { return mem.AlignUp(e.Frame.Locals, 8) }
 
 func (e encoder) locate(place mach.Place) (mach.Reg, int64) {
 	return armfamily.Locate(&e.Frame, place, e.locals(), sp, fp)

@@ -170,6 +170,3 @@ func withIndex(word uint32) uint32 {
 	}
 	return word | 1<<25 | upwards
 }
-
-// fits reports whether n is a signed number of so many bits.
-func fits(n int64, width int) bool { return n >= -1<<(width-1) && n < 1<<(width-1) }

@@ -47,6 +47,9 @@ func FloatImmediate(class ssa.Class, bits int64) (uint32, bool) {
 	return uint32(n>>(class.Width()-1)<<7 | n>>(fraction-4)&0x7f), ok
 }
 
+// Fits reports whether n is a signed number of so many bits.
+func Fits(n int64, width int) bool { return n >= -1<<(width-1) && n < 1<<(width-1) }
+
 // ShiftType returns the number by which instructions name Shl, Shr, Sar or Rotr.
 func ShiftType(op ssa.Op) uint32 { return uint32(op - ssa.Shl) }
 

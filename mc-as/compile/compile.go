@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"mc/lib/diag"
+	"mc/lib/elffile"
 	"mc/lib/ir"
 	"mc/lib/target"
 	"mc/mc-as/isa"
@@ -156,7 +157,7 @@ func (c *compiler) describe() error {
 	c.addStackRecords()
 	c.addSection(&object.Section{Name: ".note.GNU-stack", Type: progbits})
 	if c.set.Attributes != nil {
-		c.addSection(&object.Section{Name: ".ARM.attributes", Type: armAttributes, Data: c.set.Attributes})
+		c.addSection(&object.Section{Name: ".ARM.attributes", Type: elffile.SectionAttributes, Data: c.set.Attributes})
 	}
 	return nil
 }

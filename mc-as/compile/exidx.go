@@ -12,12 +12,11 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mc/lib/elffile"
 	"mc/mc-as/object"
 )
 
 const (
-	armIndex = elf.SectionType(0x70000001)
-
 	cannotUnwind = 1
 	shortForm    = 0x80
 	longForm     = 0x81 // the next byte counts the further words
@@ -42,7 +41,7 @@ func (c *compiler) addUnwindIndexes() {
 			continue
 		}
 		index := companion(indexes, f.section,
-			object.Section{Name: ".ARM.exidx", Type: armIndex, Flags: readOnly | elf.SHF_LINK_ORDER, Link: f.section})
+			object.Section{Name: ".ARM.exidx", Type: elffile.SectionARMExidx, Flags: readOnly | elf.SHF_LINK_ORDER, Link: f.section})
 		c.reference(index, 4, prel31, c.anchor(f.section), f.offset)
 		switch steps := f.code.Unwind; {
 		case f.Naked:

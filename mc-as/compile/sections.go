@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/ir"
+	"mc/lib/mem"
 	"mc/lib/stackinfo"
 	"mc/mc-as/object"
 )
 
 const (
-	progbits      = elf.SHT_PROGBITS
-	armAttributes = elf.SectionType(0x70000003)
+	progbits = elf.SHT_PROGBITS
 
 	readOnly    = elf.SHF_ALLOC
 	writable    = elf.SHF_ALLOC | elf.SHF_WRITE
@@ -47,7 +48,7 @@ var (
 // These follow the order of ir.SectionTypes and of flagLetters.
 var (
 	sectionTypes = [...]elf.SectionType{progbits, elf.SHT_NOBITS, elf.SHT_NOTE, elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY, elf.SHT_PREINIT_ARRAY}
-	sectionFlags = [...]elf.SectionFlag{elf.SHF_ALLOC, elf.SHF_WRITE, elf.SHF_EXECINSTR, elf.SHF_TLS, object.Retain}
+	sectionFlags = [...]elf.SectionFlag{elf.SHF_ALLOC, elf.SHF_WRITE, elf.SHF_EXECINSTR, elf.SHF_TLS, elffile.FlagRetain}
 )
 
 const flagLetters = "awxTR"
@@ -158,11 +159,11 @@ func (c *compiler) sectionOf(n int32, k kind) *object.Section {
 	}
 	s := c.shared(k)
 	// As with an assembler, the first to name a section settles what a later one leaves unsaid.
-	if differs := (s.Flags^k.flags)&^object.Retain != 0; differs && (d.SectionFlags != "" || k.flags&^s.Flags&^elf.SHF_WRITE != 0) ||
+	if differs := (s.Flags^k.flags)&^elffile.FlagRetain != 0; differs && (d.SectionFlags != "" || k.flags&^s.Flags&^elf.SHF_WRITE != 0) ||
 		(s.Flags^k.flags)&elf.SHF_TLS != 0 || s.Type != k.typ && d.SectionType != "" {
 		c.fail(d, "needs other flags or another type than the section %s already has", k.name)
 	}
-	s.Flags |= k.flags & object.Retain
+	s.Flags |= k.flags & elffile.FlagRetain
 	return s
 }
 
@@ -181,7 +182,7 @@ const maxObject = 1<<32 - 1<<24
 
 // reserve makes room at the end of a section, and returns its offset. After a fault there is no room.
 func (c *compiler) reserve(d *ir.Decl, s *object.Section, size, align int64) int64 {
-	start := (s.Size() + align - 1) &^ (align - 1)
+	start := mem.AlignUp(s.Size(), align)
 	grown := start + size - s.Size()
 	if s.Align = max(s.Align, align); s.Type != elf.SHT_NOBITS || c.file.Target.Arch.PtrSize() == 4 {
 		c.total += grown

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/arena"
 )
 
@@ -40,9 +41,6 @@ const (
 	MaxUnprobed = PageSize/2 - 256
 )
 
-// AlignUp rounds n up to a multiple of a power of two.
-func AlignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
-
 // layOut gives offsets to the slots that instructions still use. Small ones get short offsets.
 func (f *Func) layOut() {
 	frame, slots := &f.Frame, f.Source.Slots
@@ -54,12 +52,12 @@ func (f *Func) layOut() {
 		}
 	}
 	slices.SortFunc(used, func(a, b int32) int { return cmp.Or(cmp.Compare(slots[a].Size, slots[b].Size), int(a-b)) })
-	if frame.CallArgs = AlignUp(frame.CallArgs, 8); frame.Dynamic {
-		frame.CallArgs = AlignUp(frame.CallArgs, 16)
+	if frame.CallArgs = mem.AlignUp(frame.CallArgs, 8); frame.Dynamic {
+		frame.CallArgs = mem.AlignUp(frame.CallArgs, 16)
 	}
 	frame.Locals, frame.Align = frame.CallArgs+8*int64(frame.Spills), 8
 	for _, id := range used {
-		frame.slots[id] = AlignUp(frame.Locals, slots[id].Align)
+		frame.slots[id] = mem.AlignUp(frame.Locals, slots[id].Align)
 		frame.Locals, frame.Align = frame.slots[id]+slots[id].Size, max(frame.Align, slots[id].Align)
 	}
 }

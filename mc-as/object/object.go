@@ -73,11 +73,6 @@ func (f *File) AddSymbol(s Symbol) SymbolID {
 	return SymbolID(len(f.Symbols) - 1)
 }
 
-// Retain is SHF_GNU_RETAIN, which keeps a section from being collected as garbage.
-const Retain elf.SectionFlag = 0x200000
-
-const comdat = 1 // GRP_COMDAT
-
 // Bytes returns the file. It is to be called once.
 func (f *File) Bytes() []byte {
 	o := elffile.Object{
@@ -85,7 +80,7 @@ func (f *File) Bytes() []byte {
 		Sections: make([]elffile.Section, 0, len(f.Sections)), Symbols: make([]elffile.Symbol, len(f.Symbols)),
 	}
 	for _, s := range f.Sections {
-		if s.addTo(&o); s.Flags&Retain != 0 {
+		if s.addTo(&o); s.Flags&elffile.FlagRetain != 0 {
 			o.OSABI = elf.ELFOSABI_LINUX // GNU ld heeds the flag only then
 		}
 	}
@@ -116,7 +111,7 @@ func (s *Section) addTo(o *elffile.Object) {
 	}
 	if g := s.Group; g != nil {
 		if g.written == nil {
-			g.written = &elffile.Group{Flags: comdat, Signature: uint32(g.Signature + 1)}
+			g.written = &elffile.Group{Flags: elffile.GroupCOMDAT, Signature: uint32(g.Signature + 1)}
 			o.AddSection(elffile.Section{Name: ".group", Type: elf.SHT_GROUP, Group: g.written})
 		}
 		out.Flags, g.written.Members = out.Flags|elf.SHF_GROUP, append(g.written.Members, uint32(len(o.Sections)+1))

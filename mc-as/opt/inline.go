@@ -3,6 +3,7 @@ package opt
 import (
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
@@ -218,7 +219,7 @@ func (in *inliner) value(v ssa.Value) ssa.Value {
 		in.values[v] = in.f.NewSlot(in.callee.Slots[x.Imm].Size, in.callee.Slots[x.Imm].Align)
 	case ssa.ArgArea:
 		i := in.argument(x)
-		in.values[v] = in.f.NewSlot((in.site.Locs[i].Bytes+7)&^7, 16)
+		in.values[v] = in.f.NewSlot(mem.AlignUp(in.site.Locs[i].Bytes, 8), 16)
 		in.prelude.Copy(in.values[v], in.site.Args[i], in.site.Locs[i].Bytes)
 	case ssa.Param:
 		in.values[v] = in.site.Args[in.argument(x)]

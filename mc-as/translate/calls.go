@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"mc/lib/ir"
+	"mc/lib/mem"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
@@ -37,7 +38,7 @@ func (t *translator) extend(x ssa.Value, typ ir.Type) ssa.Value {
 // room returns the address of a new stack slot for an aggregate, with space for whole registers at its end.
 func (t *translator) room(typ ir.Type) ssa.Value {
 	layout := t.module.ABI.Layouts[typ.Index()]
-	return t.slot((layout.Size+7)&^7, max(layout.Align, 8))
+	return t.slot(mem.AlignUp(layout.Size, 8), max(layout.Align, 8))
 }
 
 // slot returns the address of a new stack slot. One that needs more alignment than the stack has lies in a larger one.

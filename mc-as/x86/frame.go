@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/mach"
 	"mc/mc-as/ssa"
 )
@@ -57,9 +58,9 @@ func (m *machine) Prologue(to *mach.Emitter) {
 	}
 	switch frame.Size = depth; {
 	case frame.Calls || frame.Dynamic:
-		frame.Size = mach.AlignUp(depth+frame.Locals, 16)
+		frame.Size = mem.AlignUp(depth+frame.Locals, 16)
 	case frame.Locals > 0:
-		frame.Size = mach.AlignUp(depth+frame.Locals, frame.Align)
+		frame.Size = mem.AlignUp(depth+frame.Locals, frame.Align)
 	}
 	probed := frame.Size-depth > mach.MaxUnprobed
 	if pages := (frame.Size - depth) &^ (mach.PageSize - 1); pages > 0 {

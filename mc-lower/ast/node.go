@@ -131,6 +131,17 @@ func (n *Node) IsPlace() bool {
 	return n.Op == Var || n.Op == Global || n.Op == Temporary || n.Op == Deref || n.Op == Field || n.Op == Index
 }
 
+// Owner returns the variable or dereference that a place is part of.
+func (n *Node) Owner() *Node {
+	for n.Op == Field || n.Op == Index {
+		n = n.X
+	}
+	return n
+}
+
+// ClosingBrace returns where a node that ends with a block has its last brace.
+func (n *Node) ClosingBrace() source.Span { return source.Span{Pos: n.End - 1, End: n.End} }
+
 // IsTrue reports whether a checked loop condition is absent or always holds.
 func (n *Node) IsTrue() bool { return n == nil || n.Op == Const && n.Value != 0 }
 

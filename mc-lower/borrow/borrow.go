@@ -99,7 +99,7 @@ func (c *Checker) Func(fn *ast.Func) {
 	for _, param := range fn.Params {
 		c.declare(param, c.depth, c.fromCaller(param))
 	}
-	end := source.Span{Pos: fn.Body.End - 1, End: fn.Body.End}
+	end := fn.Body.ClosingBrace()
 	c.leave(c.expr(fn.Body), end)
 }
 

@@ -115,7 +115,7 @@ func (c *Checker) requireIntact(h *holder, at source.Span, usage string) {
 	}
 	l := &c.loans[broken.loan]
 	if broken.action == expire {
-		name := c.spell(owner(l.node))
+		name := c.spell(l.node.Owner())
 		c.report(l.at, source.OutlivesOwner, "this reference outlives %s", name).
 			Note(broken.at, "%s ends here", name).Note(at, "the reference %s", usage)
 		return
@@ -126,13 +126,6 @@ func (c *Checker) requireIntact(h *holder, at source.Span, usage string) {
 	}
 	c.report(broken.at, source.BorrowConflict, "cannot %s %s while it is %s", verbs[broken.action], c.spell(broken.what), how).
 		Note(l.at, "the borrow starts here").Note(at, "and %s", usage)
-}
-
-func owner(n *ast.Node) *ast.Node {
-	for n.Op == ast.Field || n.Op == ast.Index {
-		n = n.X
-	}
-	return n
 }
 
 // take reads the value of a place, or moves it out.

@@ -102,7 +102,7 @@ func (c *Checker) control(n *ast.Node, result int) {
 		}
 		c.add(result, c.expr(n.X))
 		if c.depth -= 2; c.declared != declared {
-			c.unwind(c.depth+1, source.Span{Pos: n.End - 1, End: n.End})
+			c.unwind(c.depth+1, n.ClosingBrace())
 		}
 	case ast.If:
 		c.expr(n.X)
@@ -229,7 +229,7 @@ func (c *Checker) match(n *ast.Node, result int) {
 		c.bind(arm.X, subject)
 		c.add(result, c.expr(arm.Z))
 		c.depth -= 2
-		c.unwind(c.depth+1, source.Span{Pos: arm.Z.End - 1, End: arm.Z.End})
+		c.unwind(c.depth+1, arm.Z.ClosingBrace())
 		done.join(c.state)
 		c.state = unmatched
 	}

@@ -96,7 +96,7 @@ func (c *Checker) Func(d *ast.Decl, body *ast.Node) *ast.Func {
 	case d.Has(ast.Naked) && !fn.OnlyRaw:
 		c.errors.Add(d.Span, source.BadRawCode, "a naked function can hold only raw code")
 	case d.Type == c.Never && body.Type == c.Void && !fn.OnlyRaw:
-		c.errors.Add(closingBrace(body), source.MissingReturn, "%s is declared never to return, but can reach its end", c.Text(d.Name))
+		c.errors.Add(body.ClosingBrace(), source.MissingReturn, "%s is declared never to return, but can reach its end", c.Text(d.Name))
 	}
 	c.closeScope(outer)
 	for _, local := range c.declared {
@@ -105,10 +105,6 @@ func (c *Checker) Func(d *ast.Decl, body *ast.Node) *ast.Func {
 	fn.Locals, c.declared = len(c.declared), c.declared[:0]
 	fn.Borrows = fn.Borrows || c.references > 0
 	return fn
-}
-
-func closingBrace(block *ast.Node) source.Span {
-	return source.Span{Pos: block.End - 1, End: block.End}
 }
 
 // markFinal marks the nodes whose value becomes the function's.

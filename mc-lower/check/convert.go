@@ -54,13 +54,13 @@ func conversionHint(from, to *types.Type) string {
 func (c *Checker) endWithoutValue(n *ast.Node, to *types.Type) {
 	if c.fn.Decl != c.Main || !to.IsInteger() {
 		if n.Op == ast.Block {
-			n.Span = closingBrace(n)
+			n.Span = n.ClosingBrace()
 		}
 		c.fail(n, source.MissingReturn, "%s must return %s, but can end here without a value", c.Text(c.fn.Decl.Name), to)
 		return
 	}
 	c.wrap(n, ast.Block, to)
-	n.List, n.X = c.arena.List(n.X), c.newConst(closingBrace(c.fn.Body), to, 0)
+	n.List, n.X = c.arena.List(n.X), c.newConst(c.fn.Body.ClosingBrace(), to, 0)
 }
 
 // isWrapped reports whether an integer's value is surely one of its type. Arithmetic is done in 64 bits, so the

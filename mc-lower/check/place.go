@@ -93,17 +93,9 @@ func (c *Checker) index(n *ast.Node) {
 	}
 }
 
-// owner returns the variable or dereference that a place is part of.
-func owner(place *ast.Node) *ast.Node {
-	for place.Op == ast.Field || place.Op == ast.Index {
-		place = place.X
-	}
-	return place
-}
-
 // keepInMemory notes that a place's address is taken.
 func keepInMemory(place *ast.Node) {
-	if root := owner(place); root.Op == ast.Var || root.Op == ast.Temporary {
+	if root := place.Owner(); root.Op == ast.Var || root.Op == ast.Temporary {
 		root.Local.InMemory = true
 	}
 }
@@ -134,12 +126,12 @@ func (c *Checker) borrow(n *ast.Node, want *types.Type) {
 
 // requireWritable checks that a place may be changed.
 func (c *Checker) requireWritable(place *ast.Node, at source.Span, action string) {
-	root := owner(place)
+	root := place.Owner()
 	if root.Op == ast.Global && root.Decl.Has(ast.ReadOnly) {
 		c.errors.Add(at, source.NotWritable, "cannot %s %s, which is const", action, c.Text(root.Decl.Name)).
 			Note(root.Decl.Span, "it is declared here")
 	}
-	for ; root.Op == ast.Deref; root = owner(root.X) {
+	for ; root.Op == ast.Deref; root = root.X.Owner() {
 		if !root.X.Type.Mut {
 			c.errors.Add(at, source.NotWritable, "cannot %s what lies behind the shared reference %s; that takes &mut", action, root.X.Type)
 			return

@@ -161,7 +161,7 @@ func (c *Checker) let(n *ast.Node) {
 	}
 	if n.Z != nil {
 		if c.statement(n.Z); n.Z.Type == c.Void {
-			c.errors.Add(closingBrace(n.Z), source.MissingReturn, "the else of a let must not reach its end: return, break, continue or exit")
+			c.errors.Add(n.Z.ClosingBrace(), source.MissingReturn, "the else of a let must not reach its end: return, break, continue or exit")
 		}
 	}
 	reported := len(*c.errors)
@@ -179,7 +179,7 @@ func (c *Checker) assign(n *ast.Node) {
 	case place.Type == c.Invalid:
 	case isRawArray(place):
 		c.fail(place, source.NotWritable, "the name of a raw array is its address, and cannot be assigned to")
-	case !place.IsPlace() || owner(place).Op == ast.Temporary:
+	case !place.IsPlace() || place.Owner().Op == ast.Temporary:
 		c.fail(place, source.NotWritable, "this is not a variable, or part of one, so it cannot be assigned to")
 	default:
 		c.requireWritable(place, place.Span, "assign to")

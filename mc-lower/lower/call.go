@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mc/lib/ir"
 	"mc/mc-lower/ast"
 	"mc/mc-lower/types"
 )
@@ -134,7 +135,7 @@ func (l *Lowerer) raw(words []ast.Word) {
 	for _, w := range words {
 		l.text = fmt.Appendf(l.text, "%s%c %#0*x", separator, "bw"[bit(w.Size > 1)], 2*w.Size, w.Bits)
 		if w.Reloc != "" {
-			l.text = appendSymbol(fmt.Appendf(l.text, " %s ", w.Reloc), w.Symbol)
+			l.text = ir.AppendSymbol(fmt.Appendf(l.text, " %s ", w.Reloc), w.Symbol)
 		}
 		if w.Addend != 0 {
 			l.text = fmt.Appendf(l.text, " + %d", w.Addend)

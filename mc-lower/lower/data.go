@@ -4,40 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"mc/lib/ir"
 	"mc/mc-lower/ast"
 	"mc/mc-lower/types"
 )
-
-// appendString appends text in the IR's quotation marks.
-func appendString(b []byte, text string) []byte {
-	b = append(b, '"')
-	for i := range len(text) {
-		switch c := text[i]; {
-		case c == '"' || c == '\\':
-			b = append(b, '\\', c)
-		case c == '\n':
-			b = append(b, '\\', 'n')
-		case c < ' ' || c > '~':
-			b = append(b, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
-		default:
-			b = append(b, c)
-		}
-	}
-	return append(b, '"')
-}
-
-// appendSymbol appends a symbol that may have any name.
-func appendSymbol(b []byte, name string) []byte {
-	isPlain := func(r rune) bool {
-		return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || r == '_' || r == '.'
-	}
-	if b = append(b, '$'); strings.TrimFunc(name, isPlain) != "" {
-		return appendString(b, name)
-	}
-	return append(b, name...)
-}
 
 func (u *Unit) appendLinkage(b []byte, d *ast.Decl) []byte {
 	switch {
@@ -58,7 +29,7 @@ func (u *Unit) appendLinkage(b []byte, d *ast.Decl) []byte {
 	case s == nil:
 		return b
 	}
-	b = appendString(append(b, "section "...), s.Name)
+	b = ir.AppendString(append(b, "section "...), s.Name)
 	switch {
 	case s.Code:
 		return append(b, ` "ax" `...)
@@ -152,7 +123,7 @@ func (w *dataWriter) scalar(n *ast.Node) {
 	t := n.Type
 	if t.Kind == types.Array {
 		w.item('b', int64(len(w.Strings[n.Name])))
-		w.text = appendString(w.text, w.Strings[n.Name])
+		w.text = ir.AppendString(w.text, w.Strings[n.Name])
 		return
 	}
 	w.item(w.storageOf(t), t.Size)
@@ -166,7 +137,7 @@ func (w *dataWriter) scalar(n *ast.Node) {
 	case n.Op == ast.String:
 		w.text = w.stringAt(n.Name).appendTo(w.text)
 	default:
-		w.text = appendSymbol(w.text, n.Decl.Symbol)
+		w.text = ir.AppendSymbol(w.text, n.Decl.Symbol)
 	}
 	if n.Value != 0 {
 		w.text = fmt.Appendf(w.text, " + %d", int64(n.Value))

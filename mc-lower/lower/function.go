@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"mc/lib/ir"
 	"mc/lib/mem"
 	"mc/lib/target"
 	"mc/mc-lower/ast"
@@ -63,7 +64,7 @@ func (l *Lowerer) Func(fn *ast.Func) Function {
 	} else {
 		l.receive()
 		l.deliver(fn.Body, destination{returns: true})
-		l.locate(source.Span{Pos: fn.Body.End - 1})
+		l.locate(fn.Body.ClosingBrace())
 		l.ret(value{})
 	}
 	if l.frame += l.outgoing; l.frame > MaxFrame {
@@ -86,7 +87,7 @@ func (l *Lowerer) header() {
 	fn, d := l.fn, l.fn.Decl
 	l.put("\n")
 	if l.hasLines() {
-		l.text = append(appendString(append(l.text, "dbgfile "...), l.file.Name), '\n')
+		l.text = append(ir.AppendString(append(l.text, "dbgfile "...), l.file.Name), '\n')
 	}
 	linked := l.linkedAs(fn)
 	l.text = l.appendLinkage(l.text, linked)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"mc/lib/ir"
 	"mc/lib/target"
 	"mc/mc-lower/ast"
 	"mc/mc-lower/check"
@@ -119,7 +120,7 @@ func (u *Unit) lifecycle() (b []byte) {
 func (u *Unit) strings() (b []byte) {
 	define := func(name value, text string) {
 		b = append(name.appendTo(append(b, readOnly+"data "...)), " = align 1 { b "...)
-		b = append(appendString(b, text), ", b 0 }\n"...)
+		b = append(ir.AppendString(b, text), ", b 0 }\n"...)
 	}
 	for i, text := range u.Strings {
 		if u.stringUsed[i].Load() {

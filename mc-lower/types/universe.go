@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"sync"
 
+	"mc/lib/mem"
 	"mc/lib/target"
 )
 
@@ -135,7 +136,7 @@ func (u *Universe) LayOut(t *Type) {
 	default:
 		t.Size = place(t.Fields, 0)
 	}
-	if t.Size = min(roundUp(t.Size, t.Align), MaxSize+1); t.Size == 0 {
+	if t.Size = min(mem.AlignUp(t.Size, t.Align), MaxSize+1); t.Size == 0 {
 		t.Align = 1
 	}
 }
@@ -144,10 +145,8 @@ func (u *Universe) LayOut(t *Type) {
 func place(fields []Field, offset int64) int64 {
 	for i := range fields {
 		f := &fields[i]
-		f.Offset = roundUp(offset, f.Type.Align)
+		f.Offset = mem.AlignUp(offset, f.Type.Align)
 		offset = f.Offset + f.Type.Size
 	}
 	return offset
 }
-
-func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"slices"
 
+	"mc/lib/elffile"
 	"mc/mc-readelf/names"
 	"mc/mc-readelf/object"
 )
@@ -74,7 +75,7 @@ func (p *Printer) relocations(key string) {
 				put(p, "section", t.Section)
 				put(p, "name", t.Name)
 				put(p, "type", f.SectionType(t.Kind))
-				if t.Kind == names.SectionRELR {
+				if t.Kind == elffile.SectionRELR {
 					list(p, "entries", t.Addresses(), func(at uint64) relocation { return relocation{Offset: hex(at), Type: "RELATIVE"} })
 					return
 				}

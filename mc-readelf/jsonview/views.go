@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mc/lib/elffile"
 	"mc/lib/melf"
 	"mc/mc-readelf/listing"
 	"mc/mc-readelf/names"
@@ -131,7 +132,7 @@ func (p *Printer) groups(key string) {
 	}
 	list(p, key, slices.Values(p.file.SectionsOf(elf.SHT_GROUP)), func(index uint32) record {
 		g := p.file.Group(index)
-		return record{index, g.Signature, g.Flags&object.GroupCOMDAT != 0, some(g.Members)}
+		return record{index, g.Signature, g.Flags&elffile.GroupCOMDAT != 0, some(g.Members)}
 	})
 }
 
@@ -301,7 +302,7 @@ func (p *Printer) unwind(key string) {
 			return
 		}
 		unwinder := f.Unwinder()
-		for _, index := range f.SectionsOf(names.SectionARMExidx) {
+		for _, index := range f.SectionsOf(elffile.SectionARMExidx) {
 			for e := range unwinder.Entries(index) {
 				r := record{Section: index, Function: newPlace(e.Function), CanUnwind: e.InTable || e.Word != object.CannotUnwind, Steps: []step{}}
 				if e.InTable {

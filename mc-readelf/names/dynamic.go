@@ -5,24 +5,21 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+
+	"mc/lib/elffile"
 )
 
-// Dynamic tags that debug/elf lacks.
-const (
-	TagRELRSize  elf.DynTag = 35
-	TagRELR      elf.DynTag = 36
-	TagRELREntry elf.DynTag = 37
-	TagGNUFlags  elf.DynTag = 0x6ffffdf4
-)
+// tagGNUFlags is DT_GNU_FLAGS_1, which debug/elf lacks.
+const tagGNUFlags elf.DynTag = 0x6ffffdf4
 
 // DynamicTag names d_tag.
 func (p Platform) DynamicTag(tag elf.DynTag) string {
 	switch {
-	case tag >= TagRELRSize && tag <= TagRELREntry:
-		return pick(uint64(tag-TagRELRSize), "RELRSZ", "RELR", "RELRENT")
+	case tag >= elffile.TagRELRSize && tag <= elffile.TagRELREntry:
+		return pick(uint64(tag-elffile.TagRELRSize), "RELRSZ", "RELR", "RELRENT")
 	case tag == elf.DT_PREINIT_ARRAY: // which shares its number with DT_ENCODING
 		return "PREINIT_ARRAY"
-	case tag == TagGNUFlags:
+	case tag == tagGNUFlags:
 		return "GNU_FLAGS_1"
 	case tag == elf.DT_VERNEEDNUM:
 		return "VERNEEDNUM"
@@ -81,7 +78,7 @@ func DynamicFlags(tag elf.DynTag, value uint64) (set []string, ok bool) {
 		set, rest = Bits(value, "PARINIT", "CONFEXP")
 	case elf.DT_POSFLAG_1:
 		set, rest = Bits(value, "LAZYLOAD", "GROUPPERM")
-	case TagGNUFlags:
+	case tagGNUFlags:
 		set, rest = Bits(value, "UNIQUE")
 	default:
 		return nil, false

@@ -8,6 +8,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/melf"
 )
 
@@ -64,7 +65,7 @@ func (p Platform) SectionType(kind elf.SectionType) string {
 		return "PROGBITS"
 	case elf.SHT_SYMTAB_SHNDX:
 		return "SYMTAB SECTION INDICES"
-	case SectionRELR:
+	case elffile.SectionRELR:
 		return "RELR"
 	case 0x6fff4700:
 		return "GNU_INCREMENTAL_INPUTS"
@@ -95,13 +96,6 @@ func (p Platform) SectionType(kind elf.SectionType) string {
 	}
 	return fmt.Sprintf("%08x: <unknown>", uint32(kind))
 }
-
-// Section types that debug/elf lacks.
-const (
-	SectionRELR       elf.SectionType = 19
-	SectionARMExidx                   = elf.SHT_LOPROC + 1
-	SectionAttributes                 = elf.SHT_LOPROC + 3 // on ARM and RISC-V
-)
 
 var processorSections = map[elf.Machine]map[elf.SectionType]string{
 	elf.EM_X86_64:  {1: "X86_64_UNWIND"},
@@ -195,8 +189,6 @@ func (p Platform) SegmentType(kind elf.ProgType) string {
 		return "STACK"
 	case p.OSABI == melf.OSABI && kind == melf.ProgHeap:
 		return "HEAP"
-	case p.OSABI == melf.OSABI && kind == melf.ProgLife:
-		return "LIFE"
 	case p.OSABI == melf.OSABI && kind == melf.ProgLife:
 		return "LIFE"
 	case kind == ProgSFrame:

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"fmt"
 
+	"mc/lib/elffile"
 	"mc/mc-readelf/names"
 )
 
@@ -34,7 +35,7 @@ func (f *File) Attributes() []Vendor {
 	kinds := []elf.SectionType{elf.SHT_GNU_ATTRIBUTES}
 	public := map[elf.Machine]string{elf.EM_ARM: "aeabi", elf.EM_RISCV: "riscv"}[f.Machine]
 	if public != "" {
-		kinds = append(kinds, names.SectionAttributes)
+		kinds = append(kinds, elffile.SectionAttributes)
 	}
 	var vendors []Vendor
 	for _, index := range f.SectionsOf(kinds...) {

@@ -6,6 +6,7 @@ package object
 import (
 	"debug/elf"
 	"fmt"
+	"slices"
 	"sync"
 
 	"mc/lib/elffile"
@@ -92,10 +93,8 @@ func (f *File) Warnf(format string, args ...any) {
 		return
 	}
 	warning := fmt.Sprintf(format, args...)
-	for _, old := range f.warnings {
-		if old == warning {
-			return
-		}
+	if slices.Contains(f.warnings, warning) {
+		return
 	}
 	if len(f.warnings) == maxWarnings {
 		warning = "there are more faults"
@@ -181,10 +180,8 @@ func (f *File) name(table []byte, offset uint32, what string) string {
 func (f *File) SectionsOf(kinds ...elf.SectionType) []uint32 {
 	var found []uint32
 	for i := range f.Sections {
-		for _, kind := range kinds {
-			if f.Sections[i].Type == uint32(kind) {
-				found = append(found, uint32(i))
-			}
+		if slices.Contains(kinds, elf.SectionType(f.Sections[i].Type)) {
+			found = append(found, uint32(i))
 		}
 	}
 	return found
@@ -247,9 +244,6 @@ type Group struct {
 	Flags     uint32
 	Members   []uint32
 }
-
-// GroupCOMDAT is the flag of a group that a link keeps one copy of.
-const GroupCOMDAT = 1
 
 // Group returns the group in a section of type SHT_GROUP.
 func (f *File) Group(index uint32) Group {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/mc-readelf/names"
 )
 
@@ -15,7 +16,7 @@ import (
 type Relocations struct {
 	Section uint32 // 0 for one that the dynamic section points to
 	Name    string
-	Kind    elf.SectionType // SHT_REL, SHT_RELA or names.SectionRELR
+	Kind    elf.SectionType // SHT_REL, SHT_RELA or elffile.SectionRELR
 	Offset  uint64          // in the file, or the address if Section is 0
 	Size    uint64
 	Count   int          // of entries
@@ -38,7 +39,7 @@ func (f *File) Relocations(useDynamic bool) iter.Seq[*Relocations] {
 			}
 			return
 		}
-		for _, index := range f.SectionsOf(elf.SHT_RELA, elf.SHT_REL, names.SectionRELR) {
+		for _, index := range f.SectionsOf(elf.SHT_RELA, elf.SHT_REL, elffile.SectionRELR) {
 			if f.Sections[index].Size != 0 && !yield(f.relocationSection(index)) {
 				return
 			}
@@ -84,7 +85,7 @@ func (f *File) dynamicRelocations() []*Relocations {
 		address, size elf.DynTag
 	}{
 		{"REL", elf.SHT_REL, elf.DT_REL, elf.DT_RELSZ}, {"RELA", elf.SHT_RELA, elf.DT_RELA, elf.DT_RELASZ},
-		{"RELR", names.SectionRELR, names.TagRELR, names.TagRELRSize}, {"PLT", pltKind, elf.DT_JMPREL, elf.DT_PLTRELSZ},
+		{"RELR", elffile.SectionRELR, elffile.TagRELR, elffile.TagRELRSize}, {"PLT", pltKind, elf.DT_JMPREL, elf.DT_PLTRELSZ},
 	} {
 		if size := d.Value(place.size); size != 0 {
 			t := &Relocations{Name: place.name, Kind: place.kind, Offset: d.Value(place.address), Size: size, file: f}
@@ -108,7 +109,7 @@ func (t *Relocations) read(data []byte) int {
 	case elf.SHT_REL:
 		t.List, size = f.Rels(data), 2*size
 	default:
-		t.packed = data[:len(data)/size*size]
+		t.packed = data
 	}
 	t.Count = len(data) / size
 	if f.Machine == elf.EM_MIPS && f.Is64 && !f.Big { // r_info is a symbol and four bytes there, not one number
@@ -152,26 +153,7 @@ func (f *File) relocate(section uint32, data []byte) []byte {
 }
 
 // Addresses yields the places that a RELR table relocates.
-// An even word is a place; an odd one is a bitmap of the words that follow.
-func (t *Relocations) Addresses() iter.Seq[uint64] {
-	return func(yield func(uint64) bool) {
-		var next uint64
-		size := uint64(t.file.WordSize())
-		for c := t.file.cursor(t.packed, 0); c.more(); {
-			word := c.word()
-			bitmap, covered := word>>1, 8*size-1
-			if word&1 == 0 {
-				next, bitmap, covered = word, 1, 1
-			}
-			for ; bitmap != 0; bitmap &= bitmap - 1 {
-				if !yield(next + size*uint64(bits.TrailingZeros64(bitmap))) {
-					return
-				}
-			}
-			next += size * covered
-		}
-	}
-}
+func (t *Relocations) Addresses() iter.Seq[uint64] { return t.file.PackedPlaces(t.packed) }
 
 // Type returns a relocation's type, without what some machines keep beside it.
 func (t *Relocations) Type(r *elf.Rela64) uint32 {

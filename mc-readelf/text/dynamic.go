@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"mc/lib/elffile"
 	"mc/mc-readelf/names"
 	"mc/mc-readelf/object"
 )
@@ -61,7 +62,7 @@ func (p *Printer) dynamicValue(d *object.Dynamic, e elf.Dyn64, interpreter strin
 	}
 	switch tag {
 	case elf.DT_PLTRELSZ, elf.DT_RELASZ, elf.DT_STRSZ, elf.DT_RELSZ, elf.DT_RELAENT, elf.DT_SYMENT, elf.DT_RELENT,
-		names.TagRELRSize, names.TagRELREntry, elf.DT_PLTPADSZ, elf.DT_MOVEENT, elf.DT_MOVESZ, elf.DT_INIT_ARRAYSZ,
+		elffile.TagRELRSize, elffile.TagRELREntry, elf.DT_PLTPADSZ, elf.DT_MOVEENT, elf.DT_MOVESZ, elf.DT_INIT_ARRAYSZ,
 		elf.DT_FINI_ARRAYSZ, elf.DT_PREINIT_ARRAYSZ, elf.DT_GNU_CONFLICTSZ, elf.DT_GNU_LIBLISTSZ:
 		return strconv.FormatUint(e.Val, 10) + " (bytes)"
 	case elf.DT_VERDEFNUM, elf.DT_VERNEEDNUM, elf.DT_RELACOUNT, elf.DT_RELCOUNT:

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/melf"
 	"mc/mc-readelf/names"
 	"mc/mc-readelf/object"
@@ -165,7 +166,7 @@ func (p *Printer) groups() {
 	}
 	for _, index := range groups {
 		g, b := f.Group(index), p.line().str("\n")
-		if g.Flags == object.GroupCOMDAT {
+		if g.Flags == elffile.GroupCOMDAT {
 			b = b.str("COMDAT ")
 		} else if g.Flags != 0 {
 			b = fmt.Appendf(b, "[%#x: <unknown>]", g.Flags)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"mc/lib/elffile"
 	"mc/mc-readelf/names"
 	"mc/mc-readelf/object"
 )
@@ -73,7 +74,7 @@ func (p *Printer) relocations() {
 			b := p.line().str("\nRelocation section '").str(p.sectionName(t.Section)).str("' at offset 0x").hex(t.Offset, 0)
 			p.write(b.str(" contains ").str(entries(t.Count)).str(":\n"))
 		}
-		if t.Kind == names.SectionRELR {
+		if t.Kind == elffile.SectionRELR {
 			p.packedRelocations(t)
 			continue
 		}

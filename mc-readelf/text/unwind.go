@@ -3,6 +3,7 @@ package text
 import (
 	"debug/elf"
 
+	"mc/lib/elffile"
 	"mc/mc-readelf/names"
 	"mc/mc-readelf/object"
 )
@@ -17,7 +18,7 @@ func (p *Printer) unwind() {
 		p.printf("\nThe decoding of unwind sections for machine type %s is not currently supported.\n", names.Machine(f.Machine))
 		return
 	}
-	sections := f.SectionsOf(names.SectionARMExidx)
+	sections := f.SectionsOf(elffile.SectionARMExidx)
 	if len(sections) == 0 {
 		p.print("\nThere are no unwind sections in this file.\n")
 		return

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/mem"
 	"mc/lib/printable"
 	"mc/mc-ld/arch"
@@ -167,31 +168,18 @@ func wordOf(b []byte) uint64 {
 	return uint64(binary.LittleEndian.Uint32(b))
 }
 
-// The tags of -z pack-relative-relocs, which debug/elf lacks.
-const (
-	tagPackedSize elf.DynTag = 35
-	tagPacked     elf.DynTag = 36
-)
-
-// applyPacked adds the base to each place in DT_RELR. An even word is a place; an odd one is a bitmap of the words after.
+// applyPacked adds the base to each place in DT_RELR.
 func (m *module) applyPacked() error {
-	table, err := m.table("packed relocations", m.tags[tagPacked], m.tags[tagPackedSize])
-	size := uint64(m.enc.WordSize())
-	for next := uint64(0); uint64(len(table)) >= size; table = table[size:] {
-		entry := wordOf(table[:size])
-		place, bitmap, count := next, entry>>1, 8*size-1
-		if entry&1 == 0 {
-			place, bitmap, count = entry, 1, 1
-		}
-		for next = place + count*size; bitmap != 0; bitmap, place = bitmap>>1, place+size {
-			if bitmap&1 != 0 {
-				word, err := m.writable(place, size)
-				if err != nil {
-					return err
-				}
-				m.enc.PutWord(word, wordOf(word)+m.base)
-			}
-		}
+	table, err := m.table("packed relocations", m.tags[elffile.TagRELR], m.tags[elffile.TagRELRSize])
+	if err != nil {
+		return err
 	}
-	return err
+	for place := range m.file.PackedPlaces(table) {
+		word, err := m.writable(place, uint64(m.enc.WordSize()))
+		if err != nil {
+			return err
+		}
+		m.enc.PutWord(word, wordOf(word)+m.base)
+	}
+	return nil
 }
