@@ -127,8 +127,8 @@ func (d *Decl) problem() string {
 		return "has a zero byte in its section's name"
 	case !validAlign(d.Align):
 		return badAlign
-	case strings.Trim(d.SectionFlags, "awxTR") != "":
-		return "has section flags other than a, w, x, T and R"
+	case strings.Trim(d.SectionFlags, "awxeTRGMS") != "":
+		return "has section flags other than a, w, x, e, T, R, G, M and S"
 	case d.SectionType != "" && !slices.Contains(SectionTypes, d.SectionType):
 		return "has a section type other than " + strings.Join(SectionTypes, ", ")
 	case d.Common && (d.Weak || d.Comdat || d.Thread || d.Section != ""):
@@ -155,8 +155,8 @@ func (m *Module) verifyData(d *Data, arch target.Arch, symbols map[string]*Decl)
 		case item.Kind != AddressItem:
 		case !validName(item.Text):
 			problem = "holds a symbol that " + badName
-		case item.Type != W && item.Type != L:
-			problem = "holds an address whose type is not w or l"
+		case item.Type.Size() < 4:
+			problem = "holds an address in fewer than four bytes"
 		case symbols[item.Text] != nil && symbols[item.Text].Thread:
 			problem = "holds the address of thread-local data, which is not a constant"
 		case arch.PtrSize() == 4 && item.Bits != int64(int32(item.Bits)) && item.Bits != int64(uint32(item.Bits)):

@@ -44,7 +44,7 @@ func (v *verifier) function() *diag.Error {
 	if f.Result != Void && !passable(f.Result) {
 		v.fail("a function cannot return type %s", typeNames[f.Result])
 	}
-	v.argumentTypes(f.Params, f.Variadic)
+	v.argumentTypes(f.Params)
 	for _, param := range f.Params {
 		v.assigned(param.Value, param.Type)
 	}
@@ -114,8 +114,8 @@ func (v *verifier) indexesValid() bool {
 
 func passable(t Type) bool { return t.IsClass() || t.IsSubWord() || t.IsAggregate() }
 
-func (v *verifier) argumentTypes(args []Arg, variadic bool) {
-	env := false
+func (v *verifier) argumentTypes(args []Arg) {
+	var env, variadic bool
 	for _, arg := range args {
 		switch {
 		case arg.Type == Env && env, arg.Type == Ellipsis && variadic:
@@ -128,6 +128,7 @@ func (v *verifier) argumentTypes(args []Arg, variadic bool) {
 			v.failOn(typeNames[arg.Type], "an argument cannot have type %q", typeNames[arg.Type])
 		}
 	}
+	// Only a call has an ellipsis in its list. A definition may take both, since it does not count on al.
 	if env && variadic && v.arch == target.X86_64 {
 		v.failOn("env", "env cannot go with variable arguments on x86_64, where both use rax")
 	}
@@ -225,7 +226,7 @@ func (v *verifier) special(in *Instr) {
 	case Raw:
 		v.raw(in, int64(number(0)))
 	case Call:
-		v.argumentTypes(f.List(in), false)
+		v.argumentTypes(f.List(in))
 	case Syscall:
 		if in.Count < 1 || in.Count > 7 {
 			v.fail("syscall takes a number and at most six arguments")

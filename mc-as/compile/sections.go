@@ -45,13 +45,14 @@ var (
 	}
 )
 
-// These follow the order of ir.SectionTypes and of flagLetters.
-var (
-	sectionTypes = [...]elf.SectionType{progbits, elf.SHT_NOBITS, elf.SHT_NOTE, elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY, elf.SHT_PREINIT_ARRAY}
-	sectionFlags = [...]elf.SectionFlag{elf.SHF_ALLOC, elf.SHF_WRITE, elf.SHF_EXECINSTR, elf.SHF_TLS, elffile.FlagRetain}
-)
+// sectionTypes follows the order of ir.SectionTypes.
+var sectionTypes = [...]elf.SectionType{progbits, elf.SHT_NOBITS, elf.SHT_NOTE, elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY, elf.SHT_PREINIT_ARRAY}
 
-const flagLetters = "awxTR"
+// sectionFlags has the flag of each letter. G, M and S have none: the IR cannot give the group or the entry size that
+// they need, and without those an assembler neither groups nor merges.
+var sectionFlags = [128]elf.SectionFlag{
+	'a': elf.SHF_ALLOC, 'w': elf.SHF_WRITE, 'x': elf.SHF_EXECINSTR, 'e': elffile.FlagExclude, 'T': elf.SHF_TLS, 'R': elffile.FlagRetain,
+}
 
 // reserved holds the names of the sections that the compiler fills.
 var reserved = []string{
@@ -102,7 +103,7 @@ func namedKind(d *ir.Decl, unnamed kind) kind {
 	if d.SectionFlags != "" {
 		k.flags = unnamed.flags & elf.SHF_TLS
 		for _, letter := range d.SectionFlags {
-			k.flags |= sectionFlags[strings.IndexRune(flagLetters, letter)]
+			k.flags |= sectionFlags[letter]
 		}
 	}
 	return k
