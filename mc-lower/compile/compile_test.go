@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -95,6 +96,17 @@ func TestNestingLimits(t *testing.T) {
 		if list := located(err); len(list) == 0 || list[0].Code != fmt.Sprint("E", source.OverLimit) {
 			t.Errorf("%s: got %.200v", name, err)
 		}
+	}
+}
+
+func TestDenseTextTakesMemoryInProportion(t *testing.T) {
+	text := "i64 a = " + strings.Repeat("(", 1<<20) + "1" + strings.Repeat(")", 1<<20) + ";"
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := File(diag.NewSource("dense.mc", text), linux64)
+	runtime.ReadMemStats(&after)
+	if perByte := int(after.TotalAlloc-before.TotalAlloc) / len(text); err == nil || perByte > 25 {
+		t.Errorf("each byte takes %d, and the error is %.200v", perByte, err)
 	}
 }
 

@@ -62,7 +62,7 @@ func (s *Scanner) Add(file Loaded) bool {
 		return false
 	}
 	if room := len(s.Tokens) + len(f.Text)/2; room > cap(s.Tokens) { // few programs are denser
-		s.Tokens = append(mem.Large[Token](max(room+headerTokens, 2*len(s.Tokens)))[:0], s.Tokens...)
+		s.reserve(max(room+headerTokens, 2*len(s.Tokens)))
 	}
 	f.Lines = make([]source.Pos, 0, strings.Count(f.Text, "\n"))
 	l := &lexer{Scanner: s, file: f, text: f.Text, config: s.settings.Program}
@@ -74,6 +74,8 @@ func (s *Scanner) Add(file Loaded) bool {
 	l.emit(LeaveFile, l.at, 0)
 	return true
 }
+
+func (s *Scanner) reserve(tokens int) { s.Tokens = append(mem.Large[Token](tokens)[:0], s.Tokens...) }
 
 // Finish ends the stream and returns it.
 func (s *Scanner) Finish() *Stream {
@@ -95,6 +97,10 @@ type lexer struct {
 
 func (l *lexer) run() {
 	for l.skipSpace(false); l.at < len(l.text); l.skipSpace(false) {
+		if len(l.Tokens) == cap(l.Tokens) {
+			// The rest has at most a token for each byte. Growing by append would leave four times that as garbage.
+			l.reserve(len(l.Tokens) + len(l.text) - l.at + headerTokens)
+		}
 		if l.text[l.at] == '#' {
 			l.directive()
 		} else {
