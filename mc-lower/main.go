@@ -59,9 +59,10 @@ func run(c *cli.Context) error {
 		if name == "" {
 			return fmt.Errorf("--cfg %q has no name", setting)
 		}
-		if options.Config[name] = value; !hasValue {
-			options.Config[name] = "1"
+		if !hasValue {
+			value = "1"
 		}
+		options.Config[name] = value
 	}
 	out := c.String("output")
 	text, err := tool.ReadSource(input)

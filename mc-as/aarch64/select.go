@@ -33,7 +33,7 @@ func (target) SelectSwitch(s *mach.Selector, address ssa.Value) {
 func (target) Select(from *mach.Selector, dst mach.Reg, in *ssa.Inst) {
 	s := selector{from}
 	switch op := in.Op; {
-	case op.Floats():
+	case op.IsUnplaced():
 		s.constant(dst, in)
 	case op == ssa.Load:
 		s.load(dst, in, in.Class)

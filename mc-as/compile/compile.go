@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"mc/lib/diag"
 	"mc/lib/elffile"
@@ -109,7 +110,8 @@ func (c *compiler) chooseTarget() error {
 	}
 	c.file.Target = *cmp.Or(asked, named, &host)
 	c.set = sets[c.file.Target.Arch]
-	c.file.Flags, c.options.PIC = c.set.Flags, c.options.PIC || c.isMELF()
+	c.file.Flags = c.set.Flags
+	c.options.PIC = c.options.PIC || c.isMELF()
 	return nil
 }
 
@@ -119,22 +121,21 @@ func (c *compiler) verify() error {
 	if err := c.module.Verify(c.file.Target.Arch); err != nil {
 		return err
 	}
-	// A copy of a helper that every object carries is not what anyone links an object for.
-	exports := false
-	for _, d := range c.module.Data {
-		exports = exports || d.Global() && (!d.Comdat || !d.Hidden)
-	}
-	for _, f := range c.module.Funcs {
-		exports = exports || f.Global() && (!f.Comdat || !f.Hidden)
-	}
 	const message = "the IR defines nothing that another object can link to"
 	switch {
-	case exports || !c.options.RequireExports:
+	case !c.options.RequireExports || hasExports(c.module):
 		return nil
 	case c.module.Source == nil:
 		return errors.New(message)
 	}
 	return errors.New(c.module.Source.Name + ": " + message)
+}
+
+func hasExports(m *ir.Module) bool {
+	// A copy of a helper that every object carries is not what anyone links an object for.
+	exports := func(d *ir.Decl) bool { return d.Global() && (!d.Comdat || !d.Hidden) }
+	return slices.ContainsFunc(m.Data, func(d *ir.Data) bool { return exports(&d.Decl) }) ||
+		slices.ContainsFunc(m.Funcs, func(f *ir.Func) bool { return exports(&f.Decl) })
 }
 
 // fail notes a fault of a definition.

@@ -62,18 +62,26 @@ func (c *compiler) compileFuncs() error {
 	}
 	p := pipeline{compiler: c, machine: c.set.Machine, workers: make([]worker, par.Workers())}
 	p.translator = translate.Module{IR: c.module, ABI: &abi.Convention{Arch: c.file.Target.Arch, Layouts: layouts}, Symbols: c}
-	p.machine.DivideLongs = func(b *ssa.Builder, x, y ssa.Value) ssa.Value { return p.translator.CallHelper(b, divideLongs, x, y) }
+	p.machine.DivideLongs = func(b *ssa.Builder, x, y ssa.Value) ssa.Value {
+		return p.translator.CallHelper(b, divideLongs, x, y)
+	}
 
 	for i := range p.workers {
 		w := &p.workers[i]
-		w.selector, w.allocator, w.emitter = mach.NewSelector(p.set.Target, p.symbolAlign), regalloc.New(p.set.Target.Registers()), mach.NewEmitter(p.set.Target)
-		w.body.Arena, w.emitter.PIC = &w.arena, c.options.PIC
+		w.body.Arena = &w.arena
+		w.selector = mach.NewSelector(p.set.Target, p.symbolAlign)
+		w.allocator = regalloc.New(p.set.Target.Registers())
+		w.emitter = mach.NewEmitter(p.set.Target)
+		w.emitter.PIC = c.options.PIC
 	}
 
 	order := c.schedule()
 	par.ForWorker(len(order), func(w, i int) { p.start(&p.workers[w], order[i]) })
 	c.findNeeded()
-	order = slices.DeleteFunc(order, func(n int32) bool { return !c.funcs[n].needed || c.funcs[n].code != nil || c.funcs[n].err != nil })
+	order = slices.DeleteFunc(order, func(n int32) bool {
+		f := &c.funcs[n]
+		return !f.needed || f.code != nil || f.err != nil
+	})
 	par.ForWorker(len(order), func(w, i int) {
 		p.workers[w].body.Thaw(c.funcs[order[i]].summary.Body)
 		p.finish(&p.workers[w], &c.funcs[order[i]])
@@ -114,25 +122,34 @@ func (p *pipeline) optimise(w *worker, n int32) bool {
 	if f.err = p.translator.Func(body, f.Func); f.err != nil {
 		return false
 	}
-	mayInline, self := !f.NoInline && !p.isReplaceable(&f.Decl) && !f.Variadic && f.Section == "", int64(-1)
+	mayInline := !f.NoInline && !p.isReplaceable(&f.Decl) && !f.Variadic && f.Section == ""
+	self := int64(-1)
 	if mayInline {
 		self = int64(n)
 	}
-	opt.Optimize(body, self, func(symbol int64) *opt.Callee {
-		if symbol >= int64(len(p.module.Funcs)) || p.funcs[symbol].level >= f.level || p.isReplaceable(&p.funcs[symbol].Decl) || p.funcs[symbol].isLarge() {
-			return nil
-		}
-		p.funcs[symbol].optimised.Wait()
-		return p.funcs[symbol].summary
-	})
+	opt.Optimize(body, self, func(symbol int64) *opt.Callee { return p.summaryFor(f, symbol) })
 	uses := p.all[n].uses
-	f.summary, f.mentions = opt.Describe(body, mayInline && uses > 0, uses == 1 && !f.Global()), f.mentions[:0]
+	f.summary = opt.Describe(body, mayInline && uses > 0, uses == 1 && !f.Global())
+	f.mentions = f.mentions[:0]
 	body.EachUse(func(v ssa.Value, _ ssa.BlockID) {
 		if in := body.At(v); in.Op == ssa.Symbol && in.Imm < int64(len(p.funcs)) {
 			f.mentions = append(f.mentions, int32(in.Imm))
 		}
 	})
 	return true
+}
+
+// summaryFor waits for what a caller may know about the function that a symbol names, or returns nil.
+func (p *pipeline) summaryFor(caller *function, symbol int64) *opt.Callee {
+	if symbol >= int64(len(p.module.Funcs)) {
+		return nil
+	}
+	callee := &p.funcs[symbol]
+	if callee.level >= caller.level || p.isReplaceable(&callee.Decl) || callee.isLarge() {
+		return nil
+	}
+	callee.optimised.Wait()
+	return callee.summary
 }
 
 // finish makes an optimised function's code.

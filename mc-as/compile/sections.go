@@ -29,7 +29,7 @@ type kind struct {
 	flags elf.SectionFlag
 }
 
-// The usual sections. Every object starts with the first four.
+// The usual sections. Every object starts with the first four, and SplitSections divides the first six.
 var (
 	text   = kind{".text", progbits, executable}
 	rodata = kind{".rodata", progbits, readOnly}

@@ -37,7 +37,7 @@ func (c *compiler) addUnwindTables() {
 		s.Data = append(s.Data, 0, 0, 0, 0)
 		fill()
 		s.Data = append(s.Data, make([]byte, -len(s.Data)&(word-1))...)
-		binary.LittleEndian.PutUint32(s.Data[start:], uint32(len(s.Data)-start-4))
+		putLength(s.Data, start)
 	}
 	for _, f := range c.emitted {
 		if f.Naked {

@@ -14,8 +14,8 @@ type Label int32
 // Always is the code of a jump that has no condition.
 const Always = ^uint32(0)
 
-// ErrTooLarge reports a function that its own jumps cannot cross.
-var ErrTooLarge = errors.New("its code is too large for the target's longest jump")
+// errTooLarge reports a function that its own jumps cannot cross.
+var errTooLarge = errors.New("its code is too large for the target's longest jump")
 
 // gap is a jump or padding. Its size depends on where everything ends up, so it is left out of the text until then.
 type gap struct {
@@ -146,7 +146,7 @@ func (a *assembler) finish(target Target, code *Code) error {
 	for i, g := range a.gaps {
 		code.Text = append(code.Text, a.Text[from:g.at]...)
 		if code.Text, from = a.put(target, code.Text, i, int32(len(code.Text)), 1), g.at; len(code.Text) != int(g.at+g.shift) {
-			return ErrTooLarge
+			return errTooLarge
 		}
 	}
 	code.Text = append(code.Text, a.Text[from:]...)

@@ -171,7 +171,7 @@ func (e *Emitter) copyCost(b int32) int {
 	return len(insts)
 }
 
-// likely returns the successor of a branch that is taken more often, and the other.
+// likely returns which successor of a branch is taken more often.
 func (e *Emitter) likely(block *Block) (side int) {
 	if e.Blocks[block.Succs[1]].Freq > e.Blocks[block.Succs[0]].Freq {
 		return 1

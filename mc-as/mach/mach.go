@@ -230,8 +230,8 @@ type Registers struct {
 	Scratch      [2]Reg // never allocated; each can hold a value of its bank while registers change places
 }
 
-// Volatile returns the allocatable registers that a call may change.
-func (r *Registers) Volatile() RegSet {
+// volatile returns the allocatable registers that a call may change.
+func (r *Registers) volatile() RegSet {
 	return (SetOf(r.Order[Ints]...) | SetOf(r.Order[Floats]...)) &^ r.CalleeSaved
 }
 

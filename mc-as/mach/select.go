@@ -59,7 +59,7 @@ type Selector struct {
 
 // NewSelector returns a selector for a target.
 func NewSelector(target Target, symbolAlign func(int64) int64) *Selector {
-	return &Selector{SymbolAlign: symbolAlign, target: target, volatile: target.Registers().Volatile()}
+	return &Selector{SymbolAlign: symbolAlign, target: target, volatile: target.Registers().volatile()}
 }
 
 // afterParams stands for a block in the keys of constants that are made at the start of the function.
@@ -284,13 +284,13 @@ func (s *Selector) loadArgs(site *ssa.Site) (used RegSet) {
 func (s *Selector) passParams(edge ssa.Edge) {
 	params := s.Blocks[edge.To].Params
 	for i, arg := range edge.Args {
-		if arg = s.alias(arg); !s.At(arg).Op.Floats() {
+		if arg = s.alias(arg); !s.At(arg).Op.IsUnplaced() {
 			s.shuffler.Add(s.Reg(params[i]), s.Reg(arg))
 		}
 	}
 	s.shuffler.Run(s.Move, func(like Reg) Reg { return s.NewReg(s.Out.Banks[like]) })
 	for i, arg := range edge.Args {
-		if s.At(s.alias(arg)).Op.Floats() {
+		if s.At(s.alias(arg)).Op.IsUnplaced() {
 			s.Put(s.Reg(params[i]), arg)
 		}
 	}
@@ -319,7 +319,7 @@ func (f *Func) NewMove(bank Bank, dst, src Reg) Inst {
 
 // Put puts a value in the given register.
 func (s *Selector) Put(dst Reg, v ssa.Value) {
-	if in := s.At(s.alias(v)); in.Op.Floats() {
+	if in := s.At(s.alias(v)); in.Op.IsUnplaced() {
 		s.target.Select(s, dst, in)
 	} else {
 		s.Move(dst, s.Reg(v))
@@ -353,7 +353,7 @@ func (s *Selector) Use(v ssa.Value) Operand { return In(s.Reg(v)) }
 func (s *Selector) Reg(v ssa.Value) Reg {
 	v = s.alias(v)
 	in := s.At(v)
-	if !in.Op.Floats() {
+	if !in.Op.IsUnplaced() {
 		if s.values[v].reg == 0 {
 			s.values[v].reg = s.NewReg(BankOf(in.Class))
 		}
@@ -433,7 +433,7 @@ func (s *Selector) Test(v ssa.Value) *ssa.Inst {
 // IsOwn reports whether v has no user but the one at hand, which may then compute it on the way.
 func (s *Selector) IsOwn(v ssa.Value) bool {
 	in := s.At(v)
-	return !in.Op.Floats() && s.values[v].uses == 1 && in.Block == s.block && (in.Op != ssa.Load || s.values[v].epoch == s.epoch)
+	return !in.Op.IsUnplaced() && s.values[v].uses == 1 && in.Block == s.block && (in.Op != ssa.Load || s.values[v].epoch == s.epoch)
 }
 
 // Own returns v's instruction if it has the given operation and IsOwn, and nil if not.
@@ -446,7 +446,7 @@ func (s *Selector) Own(v ssa.Value, op ssa.Op) *ssa.Inst {
 
 // IsOnlyAddress reports whether v serves only loads and stores of this loop, which can each compute it for nothing.
 func (s *Selector) IsOnlyAddress(v ssa.Value) bool {
-	return !s.At(v).Op.Floats() && s.values[v].addressUses == s.values[v].uses && s.IsNear(v)
+	return !s.At(v).Op.IsUnplaced() && s.values[v].addressUses == s.values[v].uses && s.IsNear(v)
 }
 
 // IsDisplaced reports whether some load or store adds an offset to the address v.
@@ -458,7 +458,9 @@ func (s *Selector) IsNear(v ssa.Value) bool {
 }
 
 // IsLiveLater reports whether code after the current instruction has asked for v's register.
-func (s *Selector) IsLiveLater(v ssa.Value) bool { return !s.At(v).Op.Floats() && s.values[v].reg != 0 }
+func (s *Selector) IsLiveLater(v ssa.Value) bool {
+	return !s.At(v).Op.IsUnplaced() && s.values[v].reg != 0
+}
 
 // PlaceOf returns the place that a constant address names. Symbols that go through the offset table have none.
 func (s *Selector) PlaceOf(in *ssa.Inst) (Place, bool) {

@@ -56,7 +56,7 @@ func (k *knowledge) latest(v ssa.Value) int32 {
 }
 
 func (k *knowledge) add(x ssa.Value, cond ssa.Cond, y ssa.Value) {
-	if int(x) < len(k.heads) && !k.f.At(x).Op.Floats() {
+	if int(x) < len(k.heads) && !k.f.At(x).Op.IsUnplaced() {
 		k.facts = append(k.facts, fact{k.at, y, k.latest(x), cond})
 		k.heads[x] = int32(len(k.facts) - 1)
 	}
@@ -169,7 +169,7 @@ func (k *knowledge) dropSign(in *ssa.Inst) {
 	case in.Op == ssa.SignExtend && in.Class == ssa.L && k.rangeOf(in.A, maxFactDepth).low >= 0:
 		in.Op, in.Aux = ssa.ZeroExtend, 0
 	case (in.Op == ssa.Div || in.Op == ssa.Rem) && k.rangeOf(in.B, 1).low >= 0 && k.rangeOf(in.A, maxFactDepth).low >= 0:
-		in.Op++
+		in.Op++ // to UDiv or URem
 	}
 }
 

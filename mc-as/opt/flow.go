@@ -43,6 +43,9 @@ func follow(f *ssa.Func, into, out ssa.Edge) ssa.Edge {
 
 func sameEdge(x, y ssa.Edge) bool { return x.To == y.To && slices.Equal(x.Args, y.Args) }
 
+// ownEdge returns a copy of an edge that shares no arguments with it.
+func ownEdge(edge ssa.Edge) ssa.Edge { return ssa.Edge{To: edge.To, Args: slices.Clone(edge.Args)} }
+
 func bypassEmpty(f *ssa.Func) (changed bool) {
 	g, elsewhere := f.Graph(), usedElsewhere(f)
 	// Going backwards, the target of an edge has already been redirected, so a chain takes one step.

@@ -224,7 +224,7 @@ func (in *inliner) value(v ssa.Value) ssa.Value {
 	case ssa.Param:
 		in.values[v] = in.site.Args[in.argument(x)]
 	default:
-		in.values[v] = in.f.Floating(*x)
+		in.values[v] = in.f.Unplaced(*x)
 	}
 	return in.values[v]
 }

@@ -82,7 +82,7 @@ func sink(f *ssa.Func, profile *ssa.Profile) {
 			free := in.Op.IsPure() && u.used && !u.scattered
 			switch {
 			case free && u.block != id && profile.Loop[u.block] == profile.Loop[id] && profile.Freq[u.block] < profile.Freq[id] &&
-				(in.B == 0 || f.At(in.B).Op.Floats() || 8*profile.Freq[u.block] < profile.Freq[id]):
+				(in.B == 0 || f.At(in.B).Op.IsUnplaced() || 8*profile.Freq[u.block] < profile.Freq[id]):
 				in.Block = u.block
 				arrivals.push(int32(u.block), int32(v))
 			case free && u.block == id && !u.byInst && in.Op == ssa.Add && f.At(in.B).Op == ssa.Const:

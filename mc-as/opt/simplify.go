@@ -165,5 +165,5 @@ func (s *simplifier) mayOverlap(x, y *ssa.Inst) bool {
 	}
 	// Two symbols may be one object under two names, but a slot is like nothing else.
 	xBase, yBase := s.At(x.A).Op, s.At(y.A).Op
-	return !xBase.Floats() || !yBase.Floats() || xBase != ssa.Slot && yBase != ssa.Slot
+	return !xBase.IsUnplaced() || !yBase.IsUnplaced() || xBase != ssa.Slot && yBase != ssa.Slot
 }

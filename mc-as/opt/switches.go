@@ -170,8 +170,6 @@ func (t *switchTree) overlay() (spans []span) {
 	return spans
 }
 
-func ownEdge(edge ssa.Edge) ssa.Edge { return ssa.Edge{To: edge.To, Args: slices.Clone(edge.Args)} }
-
 // edgeTo returns an edge that leads to a search among the ranges.
 func (t *switchTree) edgeTo(spans []span) ssa.Edge {
 	if len(spans) == 1 {

@@ -39,7 +39,7 @@ func unroll(f *ssa.Func) (changed bool) {
 		first := f.NewBlock(ssa.Block{Kind: ssa.Jump, Line: f.Blocks[id].Line})
 		args, header := f.Edge(preds[0]).Args, &f.Blocks[id]
 		copyOf := func(v *ssa.Value) {
-			if in := f.At(*v); !in.Op.Floats() && (in.Block == id || in.Block == body) {
+			if in := f.At(*v); !in.Op.IsUnplaced() && (in.Block == id || in.Block == body) {
 				*v = copies[*v]
 			}
 		}

@@ -47,9 +47,9 @@ func (t *valueTable) probe(f *Func, in *Inst) *Value {
 	}
 }
 
-// Floating returns the one value of an operation that stands in no block.
-func (f *Func) Floating(in Inst) Value {
-	slot := f.floating.slot(f, &in)
+// Unplaced returns the one value of an operation that stands in no block.
+func (f *Func) Unplaced(in Inst) Value {
+	slot := f.unplaced.slot(f, &in)
 	if *slot == 0 {
 		*slot = f.NewValue(in)
 	}
@@ -58,7 +58,7 @@ func (f *Func) Floating(in Inst) Value {
 
 // Const returns the constant with the given bits.
 func (f *Func) Const(class Class, n int64) Value {
-	return f.Floating(Inst{Op: Const, Class: class, Imm: class.Wrap(n), Bits: uint8(bits.Len64(class.Unsigned(n)))})
+	return f.Unplaced(Inst{Op: Const, Class: class, Imm: class.Wrap(n), Bits: uint8(bits.Len64(class.Unsigned(n)))})
 }
 
 // Float returns the floating-point constant nearest to x.
@@ -71,7 +71,7 @@ func (f *Func) Float(class Class, x float64) Value {
 
 // Address returns a Symbol, Slot, ArgArea, CallArea or Table.
 func (f *Func) Address(op Op, imm int64, access Access) Value {
-	return f.Floating(Inst{Op: op, Class: f.Pointer, Aux: uint8(access), Imm: imm})
+	return f.Unplaced(Inst{Op: op, Class: f.Pointer, Aux: uint8(access), Imm: imm})
 }
 
 // Builder fills one block at a time. It simplifies what it is given, so its methods may return an earlier value.

@@ -12,7 +12,7 @@ func (f *Func) Reset(name string, pointer Class, room int) {
 	*f = Func{
 		Name: name, Pointer: pointer, Insts: append(arena.Room(f.Insts, room+1), Inst{}), Blocks: f.Blocks[:0],
 		Slots: f.Slots[:0], Sites: f.Sites[:0], Arena: f.Arena, Values: f.Values, Edges: f.Edges, Locs: f.Locs,
-		floating: valueTable{slots: arena.Resize(f.floating.slots, 64)}, graph: f.graph,
+		unplaced: valueTable{slots: arena.Resize(f.unplaced.slots, 64)}, graph: f.graph,
 	}
 	f.Values.Reset(room)
 	f.Edges.Reset(0)
@@ -93,8 +93,8 @@ func (f *Func) Thaw(from *Frozen) {
 	f.Insts, f.Blocks = append(f.Insts[:0], from.Insts...), append(f.Blocks, from.Blocks...)
 	f.Slots, f.Sites, f.KeepsSlots = append(f.Slots, from.Slots...), append(f.Sites, from.Sites...), from.KeepsSlots
 	for v := range f.Insts {
-		if in := &f.Insts[v]; in.Op.Floats() {
-			*f.floating.slot(f, in) = Value(v)
+		if in := &f.Insts[v]; in.Op.IsUnplaced() {
+			*f.unplaced.slot(f, in) = Value(v)
 		}
 	}
 }

@@ -80,7 +80,7 @@ func (f *Func) valueText(v Value) string {
 	switch in := &f.Insts[v]; {
 	case in.Op == Const:
 		return fmt.Sprint(in.Imm)
-	case in.Op.Floats():
+	case in.Op.IsUnplaced():
 		return fmt.Sprintf("%s(%d)", in.Op, in.Imm)
 	}
 	return fmt.Sprintf("%%%d", v)

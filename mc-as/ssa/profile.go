@@ -12,11 +12,12 @@ type Profile struct {
 	Loop []BlockID
 	// Outer gives, for a header, the header of the loop around its own.
 	Outer []BlockID
-	Depth []int32
 	// Freq is how often each block runs for each call of the function.
 	Freq []float32
-	// Appeal rates each block by itself as the target of a branch, with 1 for an ordinary one.
-	Appeal []float32
+
+	depth []int32 // of loops around each block
+	// appeal rates each block by itself as the target of a branch, with 1 for an ordinary one.
+	appeal []float32
 }
 
 // How often a loop goes round, and the bounds that keep frequencies comparable.
@@ -31,7 +32,7 @@ func (f *Func) Profile() Profile {
 	n := len(f.Blocks)
 	p := Profile{
 		Loop: arena.Make[BlockID](f.Arena, n), Outer: arena.Make[BlockID](f.Arena, n),
-		Depth: arena.Make[int32](f.Arena, n), Freq: arena.Make[float32](f.Arena, n),
+		depth: arena.Make[int32](f.Arena, n), Freq: arena.Make[float32](f.Arena, n),
 	}
 	p.findLoops(f)
 	p.estimate(f)
@@ -76,8 +77,8 @@ func (p *Profile) findLoops(f *Func) {
 		}
 	}
 	for _, b := range g.Order[1:] {
-		if p.Depth[b] = p.Depth[p.Loop[b]]; p.Loop[b] == b {
-			p.Depth[b] = p.Depth[p.Outer[b]] + 1
+		if p.depth[b] = p.depth[p.Loop[b]]; p.Loop[b] == b {
+			p.depth[b] = p.depth[p.Outer[b]] + 1
 		}
 	}
 }
@@ -117,7 +118,7 @@ func (p *Profile) estimate(f *Func) {
 const doomed = 1.0 / 4096
 
 // IsDoomed reports whether a block only leads to a trap, unless all of the function does.
-func (p *Profile) IsDoomed(b BlockID) bool { return p.Appeal[b] == doomed && p.Appeal[0] != doomed }
+func (p *Profile) IsDoomed(b BlockID) bool { return p.appeal[b] == doomed && p.appeal[0] != doomed }
 
 func (p *Profile) rate(f *Func) {
 	appeal := arena.Make[float32](f.Arena, len(f.Blocks))
@@ -140,14 +141,14 @@ func (p *Profile) rate(f *Func) {
 		}
 		appeal[b] = rating
 	}
-	p.Appeal = appeal
+	p.appeal = appeal
 }
 
 // odds weighs the two ways out of a branch.
 func (p *Profile) odds(f *Func, b BlockID) (yes, no float32) {
-	block, appeal := &f.Blocks[b], p.Appeal
+	block, appeal := &f.Blocks[b], p.appeal
 	weigh := func(to BlockID) float32 {
-		if p.Depth[to] < p.Depth[b] {
+		if p.depth[to] < p.depth[b] {
 			return appeal[to] / (loopTrips - 1)
 		}
 		return appeal[to]

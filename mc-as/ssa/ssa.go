@@ -126,8 +126,8 @@ const (
 	numOps
 )
 
-// Floats reports whether the operation's values belong to no block.
-func (op Op) Floats() bool { return op >= Const && op <= Table }
+// IsUnplaced reports whether the operation's values belong to no block.
+func (op Op) IsUnplaced() bool { return op >= Const && op <= Table }
 
 // IsPure reports whether the operation depends on its operands alone.
 func (op Op) IsPure() bool { return op >= Add && op <= URem }
@@ -310,7 +310,7 @@ type Func struct {
 	Edges  arena.Pool[Edge]
 	Locs   arena.Pool[abi.Loc]
 
-	floating valueTable
+	unplaced valueTable
 	graph    Graph
 }
 

@@ -52,7 +52,7 @@ func (s selector) scaled(v ssa.Value) (ssa.Value, uint8) {
 
 // peel moves a constant that v adds, times 1<<scale, into an offset, and returns the rest of v.
 func (s selector) peel(v ssa.Value, scale uint8, offset *int64) ssa.Value {
-	if sum := s.At(v); sum.Op == ssa.Add && (s.IsOwn(v) || s.At(sum.A).Op.Floats()) {
+	if sum := s.At(v); sum.Op == ssa.Add && (s.IsOwn(v) || s.At(sum.A).Op.IsUnplaced()) {
 		if n, fixed := s.immediate(sum.B); fixed && addOffset(offset, n<<scale) {
 			return sum.A
 		}
@@ -91,7 +91,7 @@ func (s selector) sum(out *mach.Inst, x, y ssa.Value, offset int64) {
 		x, y = inner.A, inner.B
 	}
 	x, y = s.peel(x, 0, &offset), s.peel(y, 0, &offset)
-	if _, scale := s.scaled(x); scale > 0 || s.At(y).Op.Floats() && s.At(y).Op != ssa.Const {
+	if _, scale := s.scaled(x); scale > 0 || s.At(y).Op.IsUnplaced() && s.At(y).Op != ssa.Const {
 		x, y = y, x
 	}
 	y, out.Scale = s.scaled(y)
@@ -122,7 +122,7 @@ func (s selector) source(out *mach.Inst, v ssa.Value) {
 
 // dies guesses whether the current instruction is the last to need v.
 func (s selector) dies(v ssa.Value) bool {
-	return !s.At(v).Op.Floats() && !s.IsLiveLater(v) && s.IsNear(v)
+	return !s.At(v).Op.IsUnplaced() && !s.IsLiveLater(v) && s.IsNear(v)
 }
 
 // test returns an instruction that makes a comparison, with or without operands in memory.

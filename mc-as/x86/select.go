@@ -1,6 +1,8 @@
 package x86
 
 import (
+	"math/bits"
+
 	"mc/mc-as/mach"
 	"mc/mc-as/ssa"
 )
@@ -296,7 +298,7 @@ func (s selector) integer(dst mach.Reg, in *ssa.Inst) {
 	case op == ssa.Mul:
 		s.multiply(dst, in, n)
 	case op == ssa.And && (n == 0xff || n == 0xffff):
-		s.from(dst, in.A, inst(opLoad, extensions[0][1+n>>15], 4))
+		s.from(dst, in.A, inst(opLoad, extensions[0][bits.Len64(uint64(n))/8], 4))
 	case op == ssa.Xor && n == -1:
 		inPlace(not)
 	default:
@@ -348,7 +350,7 @@ func (s selector) multiply(dst mach.Reg, in *ssa.Inst, n int64) {
 		return
 	}
 	x := s.Use(in.A)
-	out.Code, out.Place.Kind, out.Ops[mach.B], out.Ops[mach.Index], out.Scale = uint32(lea), mach.AtRegs, x, x, uint8(n/3+n/5-n/9)
+	out.Code, out.Place.Kind, out.Ops[mach.B], out.Ops[mach.Index], out.Scale = uint32(lea), mach.AtRegs, x, x, uint8(bits.TrailingZeros64(uint64(n-1)))
 	s.define(dst, out)
 }
 

@@ -66,7 +66,10 @@ func (c *Checker) callFunction(n *ast.Node, d *ast.Decl) {
 		return
 	}
 	if len(n.List) < len(d.Params) || len(n.List) > len(d.Params) && !d.Variadic {
-		atLeast := map[bool]string{true: "at least "}[d.Variadic]
+		atLeast := ""
+		if d.Variadic {
+			atLeast = "at least "
+		}
 		c.fail(n, source.WrongArguments, "%s takes %s%s, not %d", name, atLeast, plural(len(d.Params), "argument"), len(n.List)).
 			Note(d.Span, "it is declared here")
 	}

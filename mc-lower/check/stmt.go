@@ -98,13 +98,16 @@ func (c *Checker) loop(n *ast.Node, want *types.Type) {
 
 func (c *Checker) leaveLoop(n *ast.Node) {
 	n.Type = c.Never
-	keyword := map[bool]string{true: "break", false: "continue"}
+	keyword := "continue"
+	if n.Op == ast.Break {
+		keyword = "break"
+	}
 	switch {
 	case len(c.loops) == 0:
-		c.fail(n, source.MisplacedJump, "this %s is not inside a loop", keyword[n.Op == ast.Break])
+		c.fail(n, source.MisplacedJump, "this %s is not inside a loop", keyword)
 		return
 	case n.Value == 0 || n.Value > uint64(len(c.loops)):
-		c.fail(n, source.MisplacedJump, "this %s is inside %s, so it cannot count %d", keyword[n.Op == ast.Break], plural(len(c.loops), "loop"), n.Value)
+		c.fail(n, source.MisplacedJump, "this %s is inside %s, so it cannot count %d", keyword, plural(len(c.loops), "loop"), n.Value)
 		return
 	}
 	switch l := c.loops[len(c.loops)-int(n.Value)]; {

@@ -112,19 +112,19 @@ func newWorker(unit *lower.Unit) *worker {
 }
 
 // compile takes a function through the steps, each only if all before have passed.
-func (w *worker) compile(d *ast.Decl, declarationsPassed bool) (ir lower.Function) {
+func (w *worker) compile(d *ast.Decl, declarationsPassed bool) (none lower.Function) {
 	w.arena.Reset()
 	before := len(w.faults)
 	body := w.parser.Body(d)
 	if len(w.faults) > before {
-		return ir
+		return none
 	}
 	fn := w.checker.Func(d, body)
 	if len(w.faults) > before || !declarationsPassed {
-		return ir
+		return none
 	}
 	if w.borrows.Func(fn); len(w.faults) > before {
-		return ir
+		return none
 	}
 	return w.lowerer.Func(fn)
 }

@@ -28,7 +28,13 @@ func (l *Lowerer) evaluate(list []*ast.Node) (arguments []argument, first int) {
 		}
 	}
 	for i, n := range list {
-		later := ast.Calls*ast.Flags(bit(i < lastCall)) | ast.Assigns*ast.Flags(bit(i < lastAssign))
+		var later ast.Flags // the effects of the arguments after this one
+		if i < lastCall {
+			later |= ast.Calls
+		}
+		if i < lastAssign {
+			later |= ast.Assigns
+		}
 		v := l.operand(n, later)
 		l.arguments = append(l.arguments, argument{v, n.Type})
 	}
@@ -40,8 +46,11 @@ func (l *Lowerer) call(n *ast.Node) value {
 	var callee value
 	if d == nil {
 		callee = l.operand(n.X, n.Flags)
-	} else if callee, result = (value{kind: symbol, name: d.Symbol}), l.resultType(d); d.Variadic {
-		fixed = len(d.Params)
+	} else {
+		callee, result = value{kind: symbol, name: d.Symbol}, l.resultType(d)
+		if d.Variadic {
+			fixed = len(d.Params)
+		}
 	}
 	arguments, first := l.evaluate(n.List)
 	if !slices.IsSortedFunc(n.List, func(a, b *ast.Node) int { return a.Slot - b.Slot }) {

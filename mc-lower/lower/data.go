@@ -15,8 +15,12 @@ func (u *Unit) appendLinkage(b []byte, d *ast.Decl) []byte {
 	case d.Has(ast.Static):
 	case d.Has(ast.Inline):
 		b = append(b, "hidden comdat "...)
-	case d.Has(ast.Weak | ast.Hidden):
-		b = append(b, [...]string{"hidden ", "weak ", "weak hidden "}[bit(d.Has(ast.Weak))*(1+bit(d.Has(ast.Hidden)))]...)
+	case d.Has(ast.Weak) && d.Has(ast.Hidden):
+		b = append(b, "weak hidden "...)
+	case d.Has(ast.Weak):
+		b = append(b, "weak "...)
+	case d.Has(ast.Hidden):
+		b = append(b, "hidden "...)
 	default:
 		b = append(b, "export "...)
 	}

@@ -13,8 +13,8 @@ import (
 	"mc/mc-lower/types"
 )
 
-// MaxFrame is the most stack that one function's variables and temporaries may take, in bytes.
-const MaxFrame = 16 << 20
+// maxFrame is the most stack that one function's variables and temporaries may take, in bytes.
+const maxFrame = 16 << 20
 
 // Lowerer lowers one function at a time. Each goroutine has its own.
 type Lowerer struct {
@@ -67,7 +67,7 @@ func (l *Lowerer) Func(fn *ast.Func) Function {
 		l.locate(fn.Body.ClosingBrace())
 		l.ret(value{})
 	}
-	if l.frame += l.outgoing; l.frame > MaxFrame {
+	if l.frame += l.outgoing; l.frame > maxFrame {
 		l.errors.Add(d.Span, source.OverLimit, "%s needs a frame of %d bytes, and the limit is 16 MiB; make large arrays global", l.Text(d.Name), l.frame)
 	}
 

@@ -92,11 +92,6 @@ func (e *evaluator) comparison() string {
 	return truth(op.Holds(order))
 }
 
-// Holds reports whether a comparison is true of two values in the given order: negative, zero or positive.
-func (k Kind) Holds(order int) bool {
-	return [...]bool{order == 0, order != 0, order < 0, order <= 0, order > 0, order >= 0}[k-Eq]
-}
-
 func (e *evaluator) operand() string {
 	if e.depth++; e.depth > maxConditionDepth {
 		e.fail("less nesting")

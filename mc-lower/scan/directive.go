@@ -32,9 +32,7 @@ func (l *lexer) directive() {
 	switch name {
 	case "if":
 		l.conditions = append(l.conditions, condition{at: at})
-		if !l.branch(name, at) {
-			l.skipBranches()
-		}
+		fallthrough
 	case "elif", "else", "endif":
 		if !l.branch(name, at) {
 			l.skipBranches()

@@ -141,6 +141,11 @@ func (k Kind) IsType() bool { return k >= Void }
 // IsComparison reports whether k is one of == != < <= > >=.
 func (k Kind) IsComparison() bool { return k >= Eq && k <= Ge }
 
+// Holds reports whether a comparison is true of two values in the given order: negative, zero or positive.
+func (k Kind) Holds(order int) bool {
+	return [...]bool{order == 0, order != 0, order < 0, order <= 0, order > 0, order >= 0}[k-Eq]
+}
+
 // Token is a word of the source.
 type Token struct {
 	Kind  Kind

@@ -14,8 +14,8 @@ const (
 	MaxDepth = 200
 )
 
-// TagSize is the size of an enum's tag, which is a C int.
-const TagSize = 4
+// tagSize is the size of an enum's tag, which is a C int.
+const tagSize = 4
 
 // Universe holds the types of one compilation. Its methods may be called from several goroutines.
 type Universe struct {
@@ -128,7 +128,7 @@ func (u *Universe) LayOut(t *Type) {
 	case Array:
 		t.Size = t.Elem.Size * t.Len
 	case Enum:
-		t.Align, t.Size, t.Signed = max(t.Align, TagSize), TagSize, true
+		t.Align, t.Size, t.Signed = max(t.Align, tagSize), tagSize, true
 		for _, v := range t.Variants {
 			t.hasPayload = t.hasPayload || len(v.Fields) > 0
 			t.Size = max(t.Size, place(v.Fields, t.Align))

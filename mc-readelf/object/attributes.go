@@ -56,7 +56,7 @@ func (f *File) Attributes() []Vendor {
 			vendors, damaged = append(vendors, v), damaged || c.short
 		}
 		if damaged {
-			f.Warnf("the attributes in section %d (%s) are damaged", index, f.SectionName(index))
+			f.warnf("the attributes in section %d (%s) are damaged", index, f.SectionName(index))
 		}
 	}
 	return vendors

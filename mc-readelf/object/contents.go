@@ -56,7 +56,7 @@ func (f *File) Compression(index uint32) (Compression, bool) {
 	c.bytes(uint64(f.WordSize() - 4))
 	header.Size, header.Align, header.packed = c.word(), c.word(), c.rest
 	if c.short {
-		f.Warnf("section %d (%s) is too short to be compressed", index, f.SectionName(index))
+		f.warnf("section %d (%s) is too short to be compressed", index, f.SectionName(index))
 	}
 	return header, !c.short
 }
@@ -85,7 +85,7 @@ func (f *File) Dump(index uint32, decompress bool) []byte {
 	}
 	unpacked, err := header.unpack()
 	if err != nil {
-		f.Warnf("section %d (%s) cannot be decompressed: %v", index, f.SectionName(index), err)
+		f.warnf("section %d (%s) cannot be decompressed: %v", index, f.SectionName(index), err)
 		return data
 	}
 	return unpacked

@@ -83,7 +83,7 @@ func (d *Dynamic) table(tag elf.DynTag, size uint64) []byte {
 		}
 	}
 	if size != 0 {
-		f.Warnf("the address in DT_%s is in no segment", f.DynamicTag(tag))
+		f.warnf("the address in DT_%s is in no segment", f.DynamicTag(tag))
 	}
 	return nil
 }
@@ -131,7 +131,7 @@ func (f *File) HashTables() []HashTable {
 			continue
 		}
 		if t, ok := kind.read(f.cursor(data, 0)); !ok {
-			f.Warnf("the table of DT_%s is damaged", f.DynamicTag(kind.tag))
+			f.warnf("the table of DT_%s is damaged", f.DynamicTag(kind.tag))
 		} else if t.symbols > 0 && t.Buckets > 0 {
 			tables = append(tables, t)
 		}

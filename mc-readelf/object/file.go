@@ -17,8 +17,8 @@ import (
 // maxWarnings is how many different faults are reported for one file.
 const maxWarnings = 20
 
-// Corrupt stands for a name that cannot be read.
-const Corrupt = "<corrupt>"
+// corrupt stands for a name that cannot be read.
+const corrupt = "<corrupt>"
 
 // File is an ELF file.
 type File struct {
@@ -52,7 +52,7 @@ func Open(data []byte) (*File, error) {
 	}
 	f.check(err)
 	if f.Header.Shoff == 0 && f.Header.Shnum != 0 {
-		f.Warnf("the header counts %d sections but does not say where they are", f.Header.Shnum)
+		f.warnf("the header counts %d sections but does not say where they are", f.Header.Shnum)
 	}
 	f.Segments, err = f.File.Segments()
 	f.check(err)
@@ -76,7 +76,7 @@ func (f *File) surveySections() {
 		if size := len(f.Contents(i)); size <= room {
 			room -= size
 		} else {
-			f.Warnf("sections cover the file more than %d times, so some are not read", maxOverlap)
+			f.warnf("sections cover the file more than %d times, so some are not read", maxOverlap)
 			f.tangled[i] = true
 		}
 		if s.Type == uint32(elf.SHT_SYMTAB_SHNDX) && f.extended[s.Link] == 0 {
@@ -85,8 +85,8 @@ func (f *File) surveySections() {
 	}
 }
 
-// Warnf records a fault. Several goroutines may call it.
-func (f *File) Warnf(format string, args ...any) {
+// warnf records a fault. Several goroutines may call it.
+func (f *File) warnf(format string, args ...any) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.warnings) > maxWarnings {
@@ -107,7 +107,7 @@ func (f *File) Warnings() []string { return f.warnings }
 
 func (f *File) check(err error) {
 	if err != nil {
-		f.Warnf("%v", err)
+		f.warnf("%v", err)
 	}
 }
 
@@ -139,7 +139,7 @@ func (f *File) Contents(index uint32) []byte {
 		f.check(err)
 		return nil
 	}
-	f.Warnf("section %d (%s) reaches past the end of the file", index, f.SectionName(index))
+	f.warnf("section %d (%s) reaches past the end of the file", index, f.SectionName(index))
 	return f.tail(f.Sections[index].Off)
 }
 
@@ -149,7 +149,7 @@ func (f *File) tail(offset uint64) []byte { return f.Data[min(offset, uint64(len
 func (f *File) part(what string, offset, size uint64) []byte {
 	data, ok := f.Range(offset, size)
 	if !ok && size != 0 {
-		f.Warnf("%s reaches past the end of the file", what)
+		f.warnf("%s reaches past the end of the file", what)
 		return f.tail(offset)
 	}
 	return data
@@ -159,8 +159,8 @@ func (f *File) part(what string, offset, size uint64) []byte {
 func (f *File) SectionName(index uint32) string {
 	switch {
 	case int(index) >= len(f.Sections):
-		f.Warnf("there is no section %d", index)
-		return Corrupt
+		f.warnf("there is no section %d", index)
+		return corrupt
 	case f.Names == nil:
 		return "<no-strings>"
 	}
@@ -170,8 +170,8 @@ func (f *File) SectionName(index uint32) string {
 // name returns the string at offset in table, which a warning calls the name of a what.
 func (f *File) name(table []byte, offset uint32, what string) string {
 	if int(offset) >= len(table) && offset != 0 {
-		f.Warnf("the name of a %s lies outside its string table", what)
-		return Corrupt
+		f.warnf("the name of a %s lies outside its string table", what)
+		return corrupt
 	}
 	return mem.CString(table, offset)
 }
@@ -248,16 +248,16 @@ type Group struct {
 // Group returns the group in a section of type SHT_GROUP.
 func (f *File) Group(index uint32) Group {
 	s := &f.Sections[index]
-	g := Group{Section: index, Signature: Corrupt}
+	g := Group{Section: index, Signature: corrupt}
 	if words := elffile.Records[uint32](&f.File, f.Contents(index)); len(words) > 0 {
 		g.Flags, g.Members = words[0], words[1:]
 	} else {
-		f.Warnf("the group in section %d is empty", index)
+		f.warnf("the group in section %d is empty", index)
 	}
 	if table := f.Symbols(s.Link); int(s.Info) < len(table.List) {
 		g.Signature = table.Name(int(s.Info))
 	} else {
-		f.Warnf("the group in section %d has no symbol to name it", index)
+		f.warnf("the group in section %d has no symbol to name it", index)
 	}
 	return g
 }

@@ -37,7 +37,7 @@ func (f *File) NoteAreas() []NoteArea {
 			continue
 		}
 		if room -= len(f.part("a note", p.Off, p.Filesz)); room < 0 {
-			f.Warnf("notes cover the file more than %d times, so some are not read", maxOverlap)
+			f.warnf("notes cover the file more than %d times, so some are not read", maxOverlap)
 			break
 		}
 		areas = append(areas, NoteArea{0, p.Off, p.Filesz, p.Align})
@@ -87,7 +87,7 @@ func (f *File) Notes(area NoteArea) []Note {
 		n := Note{Owner: mem.CString(name, 0), Type: kind, Data: c.bytes(size)}
 		c.pad(size, align)
 		if c.short {
-			f.Warnf("a note in the area at offset %#x is cut short", area.Offset)
+			f.warnf("a note in the area at offset %#x is cut short", area.Offset)
 			break
 		}
 		n.TypeName = names.NoteType(n.Owner, kind, f.Type() == elf.ET_CORE)
@@ -145,7 +145,7 @@ func (f *File) decodeNote(n *Note) {
 		n.Decoded = n.Owner == "CORE" || n.Build != nil
 	}
 	if c.short {
-		f.Warnf("a note of type %s is cut short", n.TypeName)
+		f.warnf("a note of type %s is cut short", n.TypeName)
 		n.Decoded, n.Fields, n.Files = false, nil, nil
 	}
 }

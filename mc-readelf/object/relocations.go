@@ -167,7 +167,7 @@ func (t *Relocations) Type(r *elf.Rela64) uint32 {
 func (t *Relocations) Symbol(r *elf.Rela64) (int, bool) {
 	index := int(elf.R_SYM64(r.Info))
 	if index != 0 && index >= len(t.Symbols.List) {
-		t.file.Warnf("a relocation in %s uses a symbol that does not exist", t.Name)
+		t.file.warnf("a relocation in %s uses a symbol that does not exist", t.Name)
 		return index, false
 	}
 	return index, index != 0

@@ -34,7 +34,7 @@ func (f *File) Symbols(index uint32) *Symbols {
 		return t
 	}
 	if int(index) >= len(f.Sections) || f.Sections[index].Type != uint32(elf.SHT_SYMTAB) && f.Sections[index].Type != uint32(elf.SHT_DYNSYM) {
-		f.Warnf("section %d is not a symbol table", index)
+		f.warnf("section %d is not a symbol table", index)
 		return t
 	}
 	s := &f.Sections[index]
@@ -52,7 +52,7 @@ func (f *File) Symbols(index uint32) *Symbols {
 
 func (f *File) checkEntries(index uint32, size uint64) {
 	if s := &f.Sections[index]; s.Entsize != size || s.Size%size != 0 {
-		f.Warnf("section %d (%s) does not consist of entries of %d bytes", index, f.SectionName(index), size)
+		f.warnf("section %d (%s) does not consist of entries of %d bytes", index, f.SectionName(index), size)
 	}
 }
 
@@ -104,7 +104,7 @@ func (t *Symbols) SectionOf(i int) (uint32, bool) {
 		return index, false
 	}
 	if int(index) >= len(t.file.Sections) && len(t.file.Sections) > 0 {
-		t.file.Warnf("a symbol is defined in section %d, which does not exist", index)
+		t.file.warnf("a symbol is defined in section %d, which does not exist", index)
 	}
 	return index, index != 0 && int(index) < len(t.file.Sections)
 }

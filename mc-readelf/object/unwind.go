@@ -86,7 +86,7 @@ func (u *Unwinder) read(section uint32, offset uint64) reference {
 	c := f.cursor(f.Contents(section), offset)
 	ref := reference{word: c.uint32()}
 	if c.short {
-		f.Warnf("an unwinding entry lies outside section %d (%s)", section, f.SectionName(section))
+		f.warnf("an unwinding entry lies outside section %d (%s)", section, f.SectionName(section))
 	}
 	base := f.Sections[section].Addr + offset
 	if symbol, ok := u.targets[section][offset]; ok {
@@ -134,7 +134,7 @@ func (u *Unwinder) Entries(index uint32) iter.Seq[UnwindEntry] {
 				if section := cmp.Or(second.section, u.loaded.At(second.address)); section != 0 {
 					u.decode(&e, section, second.address-u.file.Sections[section].Addr)
 				} else {
-					u.file.Warnf("an unwinding entry points to %#x, which is in no section", second.address)
+					u.file.warnf("an unwinding entry points to %#x, which is in no section", second.address)
 				}
 			}
 			if !yield(e) {
@@ -156,7 +156,7 @@ func (u *Unwinder) decode(e *UnwindEntry, section uint32, offset uint64) {
 		offset += 4
 		code = binary.BigEndian.AppendUint32(nil, u.read(section, offset).word)
 	} else if e.Model, code = int(code[0]&0x7f), code[1:]; e.Model > 2 {
-		u.file.Warnf("an unwinding entry uses the reserved model %d", e.Model)
+		u.file.warnf("an unwinding entry uses the reserved model %d", e.Model)
 		return
 	}
 	if e.Model != 0 { // a count of further words comes first
@@ -169,7 +169,7 @@ func (u *Unwinder) decode(e *UnwindEntry, section uint32, offset uint64) {
 	for len(code) > 0 {
 		size, text := unwindStep(code)
 		if size > len(code) {
-			u.file.Warnf("an unwinding instruction is cut short")
+			u.file.warnf("an unwinding instruction is cut short")
 			size, text = len(code), "[Truncated opcode]"
 		}
 		e.Steps, code = append(e.Steps, UnwindStep{code[:size], text}), code[size:]

@@ -45,7 +45,7 @@ func (ch *chain) walk(offset, count, size uint64, read func(offset uint64, c *cu
 	for ; count > 0; count-- {
 		record := ch.file.cursor(ch.data, offset).bytes(size)
 		if ch.budget--; record == nil || ch.budget < 0 {
-			ch.file.Warnf("the version records are damaged")
+			ch.file.warnf("the version records are damaged")
 			return
 		}
 		read(offset, ch.file.cursor(record, 0))
@@ -73,7 +73,7 @@ func (f *File) definitions(data []byte, count uint64, strings []byte) []Definiti
 			d.Names = append(d.Names, VersionName{Offset: offset, Name: f.name(strings, c.uint32(), "version")})
 		})
 		if d.Names == nil {
-			d.Names = []VersionName{{Name: Corrupt}}
+			d.Names = []VersionName{{Name: corrupt}}
 		}
 		list = append(list, d)
 	})
@@ -148,8 +148,8 @@ func (f *File) version(x *versionIndex, entry elf.VersionIndex) Version {
 	if entry.Index() > 1 { // 0 and 1 mean local and global
 		var known bool
 		if v, known = x.byIndex[entry.Index()]; !known {
-			f.Warnf("a symbol has version %d, which does not exist", entry.Index())
-			v.Name = Corrupt
+			f.warnf("a symbol has version %d, which does not exist", entry.Index())
+			v.Name = corrupt
 		}
 	}
 	v.Index, v.Hidden = entry.Index(), entry.IsHidden()

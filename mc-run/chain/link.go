@@ -82,7 +82,7 @@ func (b *Build) libraryWords() []string {
 
 // runPath returns how the product finds a folder of libraries: from its own place, so that the two can move together.
 func (b *Build) runPath(dir string) string {
-	real := func(path string) string {
+	resolve := func(path string) string {
 		path, _ = filepath.Abs(Under(b.Dir, path)) // with no current folder the link fails anyway
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			return resolved
@@ -91,11 +91,11 @@ func (b *Build) runPath(dir string) string {
 		return filepath.Join(cmp.Or(parent, filepath.Dir(path)), filepath.Base(path))
 	}
 	if b.Out != "" && !filepath.IsAbs(dir) {
-		if relative, err := filepath.Rel(real(filepath.Dir(b.Out)), real(dir)); err == nil {
+		if relative, err := filepath.Rel(resolve(filepath.Dir(b.Out)), resolve(dir)); err == nil {
 			return "$ORIGIN/" + relative
 		}
 	}
-	return real(dir)
+	return resolve(dir)
 }
 
 // Placeholders lists what may stand in a linker's arguments.

@@ -21,7 +21,8 @@ type runner struct {
 	dir, scratch string
 }
 
-func (r *runner) real(word string) string { return strings.ReplaceAll(word, scratch, r.scratch) }
+// expand puts the temporary folder into a word of the plan.
+func (r *runner) expand(word string) string { return strings.ReplaceAll(word, scratch, r.scratch) }
 
 // process is a stage that has started.
 type process struct {
@@ -68,7 +69,7 @@ func (r *runner) start(s stage, input *os.File) (p process, output *os.File, err
 	}
 	args := make([]string, len(s.command)-1)
 	for i := range args {
-		args[i] = r.real(s.command[i+1])
+		args[i] = r.expand(s.command[i+1])
 	}
 	cmd := exec.CommandContext(r.ctx, s.command[0], args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.dir, input, os.Stdout, os.Stderr

@@ -78,7 +78,8 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 		}
 		taken[stem] = true
 		object := scratch + "/" + stem + ".o"
-		objects, p.pipelines = append(objects, object), append(p.pipelines, b.compile(tool, Operand(input), stem, object))
+		objects = append(objects, object)
+		p.pipelines = append(p.pipelines, b.compile(tool, Operand(input), stem, object))
 	}
 
 	link := func(out string) command {
@@ -98,21 +99,26 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 	case b.Kind == Object:
 		p.pipelines[0] = b.compile(tool, Operand(b.Inputs[0]), Stem(b.Inputs[0]), out)
 	default:
-		// A lone source goes down one pipeline: starting the tools takes longer than their work, and they can start together.
-		// That takes hello from 29 ms to 18.
 		objects[0] = "-"
-		last := stage{command: link(out)}
-		if b.Out == "" {
-			last = stage{link("-"), "program"}
-		}
-		name := Operand(b.Inputs[0])
-		if name == "-" {
-			name = "<stdin>"
-		}
-		last.command = append(last.command, "--stdin-name="+name)
-		p.pipelines[0] = append(b.compile(tool, Operand(b.Inputs[0]), Stem(b.Inputs[0]), "-"), last)
+		p.pipelines[0] = b.wholePipeline(tool, link, out)
 	}
 	return p, nil
+}
+
+// wholePipeline takes a lone source to its executable. Starting the tools takes longer than their work, and in one
+// pipeline they start together, which takes hello from 29 ms to 18. link must read its object from standard input.
+func (b *Build) wholePipeline(tool func(string) string, link func(out string) command, out string) []stage {
+	last := stage{command: link(out)}
+	if b.Out == "" {
+		last = stage{link("-"), "program"}
+	}
+	source := Operand(b.Inputs[0])
+	name := source
+	if name == "-" {
+		name = "<stdin>"
+	}
+	last.command = append(last.command, "--stdin-name="+name)
+	return append(b.compile(tool, source, Stem(b.Inputs[0]), "-"), last)
 }
 
 // checkOutput refuses an output that would replace something that the user wrote.

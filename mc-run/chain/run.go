@@ -52,13 +52,13 @@ func (p *Plan) Run() (temporary []byte, err error) {
 	case err != nil:
 		return nil, err
 	case p.draft != "":
-		data, err := os.ReadFile(r.real(p.draft))
+		data, err := os.ReadFile(r.expand(p.draft))
 		if err != nil {
 			return nil, err
 		}
 		return nil, output.Write(p.Product, data, 0o666)
 	case strings.HasPrefix(p.Product, scratch):
-		return os.ReadFile(r.real(p.Product))
+		return os.ReadFile(r.expand(p.Product))
 	}
 	return nil, nil
 }

@@ -189,7 +189,9 @@ func (r *request) addOptions(b *chain.Build, place func(string) string) (err err
 	for _, name := range r.StringSlice("l") {
 		b.Libraries = append(b.Libraries, "-l"+name)
 	}
-	b.Settings, b.Debug, b.NoConfig = r.StringSlice("cfg"), r.Bool("g"), r.Bool("no-config")
+	b.Settings = r.StringSlice("cfg")
+	b.Debug = r.Bool("g")
+	b.NoConfig = r.Bool("no-config")
 	b.LinkerArgs = append(b.LinkerArgs, r.StringSlice("Xlinker")...)
 	return nil
 }

@@ -5,7 +5,6 @@ package project
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -109,7 +108,7 @@ func (w *walker) keyValue(table []string, node *unstable.Node) error {
 func (w *walker) once(s *setting) error {
 	name := strings.Join(s.path, ".")
 	if w.seen[name] {
-		return s.at.Errorf("%s is given twice", strconv.Quote(name))
+		return s.at.Errorf("%q is given twice", name)
 	}
 	w.seen[name] = true
 	return w.visit(s)
