@@ -122,7 +122,8 @@ func (p *parser) section(l *Linkage) {
 	if l.Section != "" {
 		p.fail("a definition can have only one section")
 	}
-	if p.next(); p.kind != tokString || p.name == "" {
+	p.next()
+	if p.kind != tokString || p.name == "" {
 		p.expected("a section name in quotes")
 	}
 	for _, field := range []*string{&l.Section, &l.SectionFlags, &l.SectionType} {
@@ -201,7 +202,8 @@ func (p *parser) fields() (fields []Field) {
 		if p.kind == tokInt {
 			field.Count = p.takeInt()
 		}
-		if fields = append(fields, field); !p.accept(',') {
+		fields = append(fields, field)
+		if !p.accept(',') {
 			break
 		}
 	}
@@ -241,7 +243,8 @@ func (p *parser) values(t Type) {
 		case tokString:
 			item.Kind, item.Text = StringItem, p.take(tokString, "")
 		case '$':
-			if item.Kind, item.Text = AddressItem, p.take('$', ""); p.accept('+') {
+			item.Kind, item.Text = AddressItem, p.take('$', "")
+			if p.accept('+') {
 				item.Bits = p.takeInt()
 			}
 		default:
@@ -259,7 +262,8 @@ func (p *parser) function(linkage Linkage) {
 	if p.kind != '$' {
 		f.Result = p.typeName(&p.scanner)
 	}
-	if f.Decl = p.decl(linkage); p.err != nil {
+	f.Decl = p.decl(linkage)
+	if p.err != nil {
 		return
 	}
 	p.end = bodyEnd(p.text, p.start)

@@ -87,7 +87,8 @@ func (p *bodyParser) parse(file *parser, f *Func, body extent) *diag.Error {
 	if len(p.fn.Blocks) == 0 || p.kind != '}' {
 		p.expected("a label")
 	}
-	if p.resolveLabels(); p.err != nil {
+	p.resolveLabels()
+	if p.err != nil {
 		return p.err
 	}
 	f.Blocks, f.Temps, f.Consts = slices.Clone(p.fn.Blocks), slices.Clone(p.temps.names), slices.Clone(p.fn.Consts)
@@ -114,7 +115,8 @@ func (p *bodyParser) parameters(f *Func) {
 			break
 		}
 		t := p.file.typeName(&p.scanner)
-		if f.Params = append(f.Params, Arg{Type: t, Value: p.temp()}); !p.accept(',') {
+		f.Params = append(f.Params, Arg{Type: t, Value: p.temp()})
+		if !p.accept(',') {
 			break
 		}
 	}
@@ -188,7 +190,8 @@ func (p *bodyParser) jump() Jump {
 			j.To[i] = p.label()
 		}
 	case p.acceptWord("ret"):
-		if j.Kind = Ret; p.kind != '\n' && p.kind != '}' {
+		j.Kind = Ret
+		if p.kind != '\n' && p.kind != '}' {
 			j.Value = p.value()
 		}
 	case p.acceptWord("hlt"):
@@ -211,7 +214,8 @@ func (p *bodyParser) instruction() {
 		p.fail("unknown instruction %q", p.name)
 	}
 	p.next()
-	switch in.Op = op; op {
+	in.Op = op
+	switch op {
 	case Call, Syscall:
 		if op == Call {
 			in.Operands[0] = p.value()
@@ -254,7 +258,8 @@ func (p *bodyParser) arguments(in *Instr) {
 			arg.Value = p.value()
 		}
 		p.fn.Args = append(p.fn.Args, arg)
-		if in.Count++; !p.accept(',') {
+		in.Count++
+		if !p.accept(',') {
 			break
 		}
 	}
@@ -268,7 +273,8 @@ func (p *bodyParser) raw(in *Instr) {
 		return
 	}
 	reloc := Reloc{Kind: p.take(tokWord, "")}
-	if reloc.Symbol = p.take('$', "a symbol"); p.accept('+') {
+	reloc.Symbol = p.take('$', "a symbol")
+	if p.accept('+') {
 		reloc.Addend = p.takeInt()
 	}
 	in.First, in.Count = int32(len(p.fn.Relocs)), 1

@@ -130,7 +130,8 @@ func (p *printer) fields(fields []Field) {
 	p.WriteString("{ ")
 	for i, field := range fields {
 		p.separate(i)
-		if p.WriteString(p.typeText(field.Type)); field.Count != 1 {
+		p.WriteString(p.typeText(field.Type))
+		if field.Count != 1 {
 			p.printf(" %d", field.Count)
 		}
 	}
@@ -164,7 +165,8 @@ func (p *printer) data(d *Data) {
 	linkage := d.Linkage
 	linkage.Align = 0
 	p.linkage(&linkage)
-	if p.printf("data %s = ", symbolText(d.Name)); d.Align != 0 {
+	p.printf("data %s = ", symbolText(d.Name))
+	if d.Align != 0 {
 		p.printf("align %d ", d.Align)
 	}
 	p.WriteString("{ ")
@@ -186,7 +188,8 @@ func (p *printer) data(d *Data) {
 }
 
 func (p *printer) address(symbol string, offset int64) {
-	if p.WriteString(symbolText(symbol)); offset != 0 {
+	p.WriteString(symbolText(symbol))
+	if offset != 0 {
 		p.printf(" + %d", offset)
 	}
 }
@@ -194,7 +197,8 @@ func (p *printer) address(symbol string, offset int64) {
 func (p *printer) function(f *Func) {
 	p.fn = f
 	p.linkage(&f.Linkage)
-	if p.WriteString("function "); f.Result != Void {
+	p.WriteString("function ")
+	if f.Result != Void {
 		p.printf("%s ", p.typeText(f.Result))
 	}
 	params := f.Params
@@ -219,7 +223,8 @@ func (p *printer) arguments(args []Arg) {
 	p.WriteString("(")
 	for i, arg := range args {
 		p.separate(i)
-		if p.WriteString(p.typeText(arg.Type)); arg.Type != Ellipsis {
+		p.WriteString(p.typeText(arg.Type))
+		if arg.Type != Ellipsis {
 			p.printf(" %s", p.fn.valueText(arg.Value))
 		}
 	}
@@ -228,10 +233,12 @@ func (p *printer) arguments(args []Arg) {
 
 func (p *printer) instruction(in *Instr) {
 	f := p.fn
-	if p.WriteString("\t"); in.Result != 0 {
+	p.WriteString("\t")
+	if in.Result != 0 {
 		p.printf("%s =%s ", f.valueText(in.Result), p.typeText(in.Type))
 	}
-	if p.WriteString(in.Op.String()); in.Op == Raw {
+	p.WriteString(in.Op.String())
+	if in.Op == Raw {
 		p.printf(" %s", p.typeText(in.Type))
 	}
 	for i, v := range in.Operands[:len(ops[in.Op].operands)] {

@@ -108,7 +108,8 @@ func (s *scanner) next() {
 			break
 		}
 	}
-	if s.start = i; i == len(text) {
+	s.start = i
+	if i == len(text) {
 		s.kind, s.end = tokEnd, i
 		return
 	}
@@ -234,7 +235,8 @@ func unescape(text string) string {
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); {
 		c := text[i]
-		if i++; c == '\\' {
+		i++
+		if c == '\\' {
 			c = text[i]
 			i++
 			if n := strings.IndexByte("bfnrtv", c); n >= 0 {

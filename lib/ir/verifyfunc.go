@@ -26,7 +26,8 @@ func (v *verifier) failOn(word, format string, args ...any) {
 	if v.fault != nil {
 		return
 	}
-	if v.fault = v.module.wordSpan(v.pos, word).Errorf(format, args...); v.module.Source == nil {
+	v.fault = v.module.wordSpan(v.pos, word).Errorf(format, args...)
+	if v.module.Source == nil {
 		v.fault.Message = fmt.Sprintf("in %s: %s", symbolText(v.fn.Name), v.fault.Message)
 	}
 }
@@ -53,8 +54,10 @@ func (v *verifier) function() *diag.Error {
 		block := &f.Blocks[b]
 		for i := range block.Instrs {
 			in := &block.Instrs[i]
-			if v.instruction(in); in.Op == Phi {
-				if hasPhis = true; b == 0 || i > 0 && block.Instrs[i-1].Op != Phi {
+			v.instruction(in)
+			if in.Op == Phi {
+				hasPhis = true
+				if b == 0 || i > 0 && block.Instrs[i-1].Op != Phi {
 					v.fail("a phi must start its block, which cannot be the first")
 				}
 			}
@@ -171,7 +174,8 @@ func (v *verifier) operand(x Value, want Type) {
 
 func (v *verifier) instruction(in *Instr) {
 	v.pos = in.Pos
-	if v.result(in); v.fault != nil {
+	v.result(in)
+	if v.fault != nil {
 		return
 	}
 	for i, kind := range []byte(ops[in.Op].operands) {

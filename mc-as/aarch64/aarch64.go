@@ -101,7 +101,8 @@ func rawReloc(name string, number int64, size int) (kind uint32, isBranch bool, 
 		return 0, false, fmt.Errorf("%s does not fit the instruction %#08x", name, w)
 	default:
 		n, known := isa.RelocNamed(name, elf.R_AARCH64_COPY)
-		if reloc = elf.R_AARCH64(n); !known {
+		reloc = elf.R_AARCH64(n)
+		if !known {
 			return 0, false, fmt.Errorf("aarch64 has no relocation %s", name)
 		}
 	}

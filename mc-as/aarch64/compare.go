@@ -62,7 +62,8 @@ func (s selector) choose(dst mach.Reg, in *ssa.Inst) {
 		op, first, second, out.Cond = otherOp, in.C, other, out.Cond.Not()
 	}
 	out.Imm, out.Ops[mach.Dst] = int64(op|sized(in.Class)), mach.Out(dst)
-	if out.Ops[mach.Index], out.Ops[mach.Extra] = s.orZero(first), zero; second != 0 {
+	out.Ops[mach.Index], out.Ops[mach.Extra] = s.orZero(first), zero
+	if second != 0 {
 		out.Ops[mach.Extra] = s.orZero(second)
 	}
 	s.Emit(out)

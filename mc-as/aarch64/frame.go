@@ -78,7 +78,8 @@ func (target) Prologue(to *mach.Emitter) {
 	list, area := e.saves()
 	e.Frame.Size = area + e.locals()
 	for _, s := range list {
-		if e.transfer(store, s, area); s.offset == 0 {
+		e.transfer(store, s, area)
+		if s.offset == 0 {
 			e.CFI(mach.CFAIs, column(sp), area)
 		}
 		for i, r := range s.regs {
@@ -94,7 +95,8 @@ func (target) Prologue(to *mach.Emitter) {
 		e.moveConst(ssa.L, scratch, locals)
 		e.takeProbing()
 	case locals > 0:
-		if e.addConst(sp, sp, -locals); !e.hasRecord() {
+		e.addConst(sp, sp, -locals)
+		if !e.hasRecord() {
 			e.CFI(mach.CFAIs, column(sp), e.Frame.Size)
 		}
 		if locals > mach.MaxUnprobed {
@@ -137,7 +139,8 @@ func (e encoder) epilogue() {
 	if locals := e.locals(); e.Frame.HasPointer || locals >= mach.PageSize {
 		e.addConst(sp, fp, 0)
 	} else if locals > 0 {
-		if e.addConst(sp, sp, locals); !e.hasRecord() {
+		e.addConst(sp, sp, locals)
+		if !e.hasRecord() {
 			e.CFI(mach.CFAIs, column(sp), area)
 		}
 	}

@@ -324,7 +324,8 @@ func (s selector) shift(dst mach.Reg, in *ssa.Inst) {
 	case in.Op == ssa.Shl:
 		op := ubfm
 		x, how := s.widened(in.A)
-		if top -= count; how != uxtx {
+		top -= count
+		if how != uxtx {
 			top = min(top, 31)
 		}
 		if how == sxtw {

@@ -128,7 +128,8 @@ func bitfield(op uint32, class ssa.Class, rotation, top uint32) uint32 {
 
 // withImmediate returns add or sub with n as its immediate, or its opposite with -n.
 func withImmediate(op uint32, n int64) (uint32, bool) {
-	if op ^= addImmediate; n < 0 {
+	op ^= addImmediate
+	if n < 0 {
 		op, n = op^negated, -n
 	}
 	if uint64(n) < 1<<12 {

@@ -108,7 +108,8 @@ func (c *Convention) Plan(p *Plan, result ir.Type, args []ir.Arg, variadic bool)
 		rules[c.Arch].result(&pl, result)
 	}
 	for i, arg := range args {
-		switch pl.arg = i; arg.Type {
+		pl.arg = i
+		switch arg.Type {
 		case ir.Ellipsis:
 		case ir.Env:
 			pl.pass(Part{Loc: Loc{Reg: registers[c.Arch].env}, Type: ir.Pointer(c.Arch)})

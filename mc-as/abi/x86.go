@@ -66,7 +66,8 @@ func (p *planner) i386Result(t ir.Type) {
 		p.X87 = true
 		p.give(floatPart(Float0, t, 0))
 	default:
-		if p.give(p.intPart(0, 0, 4)); t == ir.L {
+		p.give(p.intPart(0, 0, 4))
+		if t == ir.L {
 			p.give(p.intPart(2, 4, 8))
 		}
 	}

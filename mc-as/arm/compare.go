@@ -61,7 +61,8 @@ func (e encoder) compare(in *mach.Inst) {
 		e.Word(vmrs)
 		return
 	}
-	if e.Word(in.Code | rn(x) | rm(y)); in.Size == 8 {
+	e.Word(in.Code | rn(x) | rm(y))
+	if in.Size == 8 {
 		e.Word(sbc | setsFlags | rd(scratch) | rn(in.Ops[mach.Index].Reg) | rm(in.Ops[mach.Extra].Reg))
 	}
 }
@@ -108,7 +109,8 @@ func (s selector) withCarry(dst mach.Reg, op ssa.Op, x, bit ssa.Value) bool {
 	}
 	out, word, flags, p := mach.Inst{Op: opCarry}, sbc, cmp, test.A
 	if sum := s.At(test.A); op == ssa.Add {
-		if word, flags, p = adc, cmn, sum.A; sum.A == test.B {
+		word, flags, p = adc, cmn, sum.A
+		if sum.A == test.B {
 			p = sum.B
 		}
 		if sum.Op != ssa.Add || sum.A != test.B && sum.B != test.B {

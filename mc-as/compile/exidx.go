@@ -28,7 +28,8 @@ func (c *compiler) addUnwindIndexes() {
 	indexes, tables := map[*object.Section]*object.Section{}, map[*object.Section]*object.Section{}
 	companion := func(of map[*object.Section]*object.Section, code *object.Section, model object.Section) *object.Section {
 		if of[code] == nil {
-			if model.Align, model.Group = 4, code.Group; code.Name != text.name {
+			model.Align, model.Group = 4, code.Group
+			if code.Name != text.name {
 				model.Name += code.Name
 			}
 			of[code] = c.addSection(&model)

@@ -155,7 +155,8 @@ func (p *pipeline) summaryFor(caller *function, symbol int64) *opt.Callee {
 // finish makes an optimised function's code.
 func (p *pipeline) finish(w *worker, f *function) {
 	w.arena.Reset()
-	if opt.Lower(&w.body, &p.machine); p.keepsSSA {
+	opt.Lower(&w.body, &p.machine)
+	if p.keepsSSA {
 		f.ssa = w.body.String()
 	}
 	selected := w.selector.Select(&w.body)

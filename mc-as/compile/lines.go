@@ -67,7 +67,8 @@ func (c *compiler) addLines() {
 		if len(f.code.Lines) == 0 {
 			continue
 		}
-		if funcs = append(funcs, f); numbers[f.File] == 0 {
+		funcs = append(funcs, f)
+		if numbers[f.File] == 0 {
 			files = append(files, f.File)
 			numbers[f.File] = len(files)
 		}

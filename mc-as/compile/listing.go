@@ -82,7 +82,8 @@ func (l *lister) reloc(r *object.Reloc) {
 	if symbol.Type == elf.STT_SECTION {
 		name = symbol.Section.Name
 	}
-	if fmt.Fprintf(l, "  # %s %s", kinds[l.file.Target.Arch], printable.String(name)); r.Addend != 0 {
+	fmt.Fprintf(l, "  # %s %s", kinds[l.file.Target.Arch], printable.String(name))
+	if r.Addend != 0 {
 		fmt.Fprintf(l, "%+d", r.Addend)
 	}
 }

@@ -62,7 +62,8 @@ func (c *compiler) placeFunc(n int32, f *function) {
 	if f.Align != 0 || f.Naked { // pieces of .init and .fini must follow each other without a gap
 		align = max(f.Align, c.set.InstAlign)
 	}
-	if f.offset = c.reserve(&f.Decl, f.section, size, align); c.err != nil {
+	f.offset = c.reserve(&f.Decl, f.section, size, align)
+	if c.err != nil {
 		return
 	}
 	copy(f.section.Data[f.offset:], code.Text)
@@ -84,7 +85,8 @@ func (c *compiler) placeFunc(n int32, f *function) {
 	if f.section == c.byName[text.name] && !c.isMELF() {
 		pool.Section = c.shared(rodata)
 	}
-	if pool.Value = c.reserve(&f.Decl, pool.Section, pool.Size, 8); c.err == nil {
+	pool.Value = c.reserve(&f.Decl, pool.Section, pool.Size, 8)
+	if c.err == nil {
 		copy(pool.Section.Data[pool.Value:], code.Pool)
 		c.mark(dataMark, pool.Section, pool.Value)
 		f.pool = c.file.AddSymbol(pool)
@@ -115,7 +117,8 @@ func (c *compiler) placeData(n int32, d *ir.Data) {
 	}
 	at := c.reserve(&d.Decl, s, size, c.defaultAlign(&d.Decl, k))
 	c.define(n, s, at, size)
-	if c.mark(dataMark, s, at); zero || c.err != nil {
+	c.mark(dataMark, s, at)
+	if zero || c.err != nil {
 		return
 	}
 	for i := range d.Items {

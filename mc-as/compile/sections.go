@@ -185,7 +185,8 @@ const maxObject = 1<<32 - 1<<24
 func (c *compiler) reserve(d *ir.Decl, s *object.Section, size, align int64) int64 {
 	start := mem.AlignUp(s.Size(), align)
 	grown := start + size - s.Size()
-	if s.Align = max(s.Align, align); s.Type != elf.SHT_NOBITS || c.file.Target.Arch.PtrSize() == 4 {
+	s.Align = max(s.Align, align)
+	if s.Type != elf.SHT_NOBITS || c.file.Target.Arch.PtrSize() == 4 {
 		c.total += grown
 	}
 	if c.total > maxObject {

@@ -79,7 +79,8 @@ func appendCFI(out []byte, steps []mach.CFIAt, word, end int) []byte {
 			}
 			return append(out, short|step.Reg)
 		}
-		switch at = step.Offset; step.Kind {
+		at = step.Offset
+		switch step.Kind {
 		case mach.CFAIs:
 			if int(step.Reg) == base {
 				out = append(out, cfaDefineOffset)

@@ -85,7 +85,8 @@ func NewEmitter(target Target) *Emitter { return &Emitter{target: target} }
 func (e *Emitter) Emit(f *Func) (*Code, error) {
 	e.Func, e.Code, e.line = f, &Code{Pool: f.Pool, Callees: f.Callees, Uncertain: f.Uncertain}, 0
 	e.reset(len(f.Blocks))
-	if f.layOut(); f.Frame.Locals > ir.MaxSize {
+	f.layOut()
+	if f.Frame.Locals > ir.MaxSize {
 		return nil, errors.New("its frame is larger than 1 GiB")
 	}
 	e.shortcut = f.shortcuts()
@@ -240,7 +241,8 @@ func (e *Emitter) block(b, next int32) {
 }
 
 func (e *Emitter) instruction(in *Inst) {
-	if e.setLine(in.Line); in.Op != Raw {
+	e.setLine(in.Line)
+	if in.Op != Raw {
 		e.target.Encode(e, in)
 		return
 	}

@@ -52,7 +52,8 @@ func (f *Func) layOut() {
 		}
 	}
 	slices.SortFunc(used, func(a, b int32) int { return cmp.Or(cmp.Compare(slots[a].Size, slots[b].Size), int(a-b)) })
-	if frame.CallArgs = mem.AlignUp(frame.CallArgs, 8); frame.Dynamic {
+	frame.CallArgs = mem.AlignUp(frame.CallArgs, 8)
+	if frame.Dynamic {
 		frame.CallArgs = mem.AlignUp(frame.CallArgs, 16)
 	}
 	frame.Locals, frame.Align = frame.CallArgs+8*int64(frame.Spills), 8

@@ -113,7 +113,8 @@ func (s *Selector) countUses() {
 		size += 2 + len(s.Blocks[id].Insts)
 		for _, v := range s.Blocks[id].Insts {
 			in := s.At(v)
-			if s.values[v].epoch = epoch; in.Op.HasEffect() {
+			s.values[v].epoch = epoch
+			if in.Op.HasEffect() {
 				epoch++
 			}
 			switch in.Op {
@@ -147,7 +148,8 @@ func (s *Selector) selectBlock(id ssa.BlockID) {
 	block := &s.Blocks[id]
 	s.block, s.line, s.chunk, s.epoch = id, block.Line, len(s.Out.Insts), 0
 	if n := len(block.Insts); n > 0 {
-		if s.epoch = s.values[block.Insts[n-1]].epoch; s.At(block.Insts[n-1]).Op.HasEffect() {
+		s.epoch = s.values[block.Insts[n-1]].epoch
+		if s.At(block.Insts[n-1]).Op.HasEffect() {
 			s.epoch++
 		}
 	}
@@ -221,7 +223,8 @@ func (s *Selector) call(in *ssa.Inst) {
 		s.Put(reg, in.A)
 	}
 	call.Uses |= s.loadArgs(site)
-	if s.EmitCall(call); callee.Op == ssa.Symbol {
+	s.EmitCall(call)
+	if callee.Op == ssa.Symbol {
 		s.Out.Callees = append(s.Out.Callees, int32(callee.Imm))
 	} else {
 		s.Out.Uncertain |= stackinfo.CallsIndirectly
@@ -271,7 +274,8 @@ func (s *Selector) loadArgs(site *ssa.Site) (used RegSet) {
 		if loc.Reg == abi.OnStack {
 			continue
 		}
-		if used |= SetOf(Reg(loc.Reg)); i < len(early) && early[i] != 0 {
+		used |= SetOf(Reg(loc.Reg))
+		if i < len(early) && early[i] != 0 {
 			s.Move(Reg(loc.Reg), early[i])
 		} else {
 			s.Put(Reg(loc.Reg), site.Args[i])

@@ -33,7 +33,8 @@ func (s *Shuffler) Run(move func(dst, src Reg), spare func(like Reg) Reg) {
 		for s.regs[dst].move != 0 && (s.regs[dst].readers == 0 || dst == saved) {
 			src := s.moves[s.regs[dst].move-1].src
 			s.regs[dst].move = 0
-			if s.regs[src].readers--; src == saved {
+			s.regs[src].readers--
+			if src == saved {
 				move(dst, copied)
 			} else {
 				move(dst, src)

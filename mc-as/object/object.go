@@ -80,7 +80,8 @@ func (f *File) Bytes() []byte {
 		Sections: make([]elffile.Section, 0, len(f.Sections)), Symbols: make([]elffile.Symbol, len(f.Symbols)),
 	}
 	for _, s := range f.Sections {
-		if s.addTo(&o); s.Flags&elffile.FlagRetain != 0 {
+		s.addTo(&o)
+		if s.Flags&elffile.FlagRetain != 0 {
 			o.OSABI = elf.ELFOSABI_LINUX // GNU ld heeds the flag only then
 		}
 	}

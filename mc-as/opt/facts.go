@@ -68,7 +68,8 @@ func (k *knowledge) learn(test *ssa.Inst, holds bool) {
 	if !holds {
 		cond = cond.Not()
 	}
-	if k.add(test.A, cond, test.B); cond < ssa.FEq {
+	k.add(test.A, cond, test.B)
+	if cond < ssa.FEq {
 		k.add(test.B, cond.Swapped(), test.A)
 	}
 }

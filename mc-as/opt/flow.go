@@ -176,7 +176,8 @@ func copyTest(f *ssa.Func, id ssa.BlockID, pred ssa.Pred) {
 		in := *f.At(v)
 		in.A, in.Block = through(f, in.A, id, into.Args), at
 		clone := f.NewValue(in)
-		if block.Insts = f.Values.Append(block.Insts, clone); v != original.Control {
+		block.Insts = f.Values.Append(block.Insts, clone)
+		if v != original.Control {
 			continue
 		}
 		block.Control = clone

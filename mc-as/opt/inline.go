@@ -68,7 +68,8 @@ func inline(f *ssa.Func, callee func(symbol int64) *Callee) (changed bool) {
 			if c == nil {
 				continue
 			}
-			if site.NoReturn = c.noReturn; c.Body == nil || c.size > budget || f.ReturnsTwice {
+			site.NoReturn = c.noReturn
+			if c.Body == nil || c.size > budget || f.ReturnsTwice {
 				continue
 			}
 			if profile.Freq == nil {
@@ -198,7 +199,8 @@ func (in *inliner) matches() bool {
 		block.Operands(check)
 		for _, v := range block.Insts {
 			x := in.callee.At(v)
-			if in.callee.Operands(x, check); x.Op == ssa.Return {
+			in.callee.Operands(x, check)
+			if x.Op == ssa.Return {
 				for _, result := range in.results {
 					value := in.returned(x, result)
 					ok = ok && (value == 0 || in.callee.At(value).Class == in.f.At(result).Class)

@@ -57,7 +57,8 @@ const mergeBudgetPerInst = 8
 // promote turns variables, and stack slots that can be variables, into values.
 func promote(f *ssa.Func) bool {
 	p := promoter{Builder: ssa.NewBuilder(f), cells: findCells(f)}
-	if p.findVariables(); len(p.variables) == 0 {
+	p.findVariables()
+	if len(p.variables) == 0 {
 		return false
 	}
 	p.placeMerges()
@@ -132,7 +133,8 @@ func (p *promoter) placeMerges() {
 			from := work[len(work)-1]
 			work = work[:len(work)-1]
 			for b := range frontier.all(from) {
-				if budget--; b != int32(scope) && dom.Dominates(scope, ssa.BlockID(b)) && p.merges.push(b, variable) {
+				budget--
+				if b != int32(scope) && dom.Dominates(scope, ssa.BlockID(b)) && p.merges.push(b, variable) {
 					work, budget = append(work, b), budget-2*len(g.Preds(ssa.BlockID(b)))
 				}
 			}
@@ -207,7 +209,8 @@ func (p *promoter) rename() {
 		p.Start(id)
 		for _, v := range p.Blocks[id].Insts {
 			in, variable := *p.At(v), p.variableOf(v)
-			if p.Line = in.Line; variable != 0 {
+			p.Line = in.Line
+			if variable != 0 {
 				p.access(v, &in, variable)
 				continue
 			}
@@ -232,7 +235,8 @@ func (p *promoter) access(v ssa.Value, in *ssa.Inst, variable ssa.Value) {
 	case ssa.Load:
 		p.Replace(v, p.cells[v].extract(p.Builder, in, p.get(n)))
 	case ssa.Store:
-		if in.B = p.resolved(in.B); !p.cells[v].covers(in) {
+		in.B = p.resolved(in.B)
+		if !p.cells[v].covers(in) {
 			in.B = p.cells[v].insert(p.Builder, in, p.get(n))
 		}
 		p.set(n, p.As(in.B, p.At(variable).Class))

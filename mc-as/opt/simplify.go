@@ -56,7 +56,8 @@ func (s *simplifier) block(id ssa.BlockID) {
 			s.load(v, in, now)
 		default:
 			s.known.dropSign(&in)
-			if s.Redo(v, in); in.Op.HasEffect() {
+			s.Redo(v, in)
+			if in.Op.HasEffect() {
 				s.before[v], now = now, memory(v)
 			}
 		}

@@ -40,14 +40,16 @@ func findCells(f *ssa.Func) []cell {
 	}
 	for rest := accesses; len(rest) > 0; {
 		group, end := overlapping(rest)
-		if rest = rest[len(group):]; end-group[0].start > 8 {
+		rest = rest[len(group):]
+		if end-group[0].start > 8 {
 			escapes[group[0].slot] = true
 		}
 	}
 	var cells []cell
 	for rest := accesses; len(rest) > 0; {
 		group, end := overlapping(rest)
-		if rest = rest[len(group):]; escapes[group[0].slot] {
+		rest = rest[len(group):]
+		if escapes[group[0].slot] {
 			continue
 		}
 		if cells == nil {

@@ -26,7 +26,8 @@ func sweep(f *ssa.Func) {
 		for mark(&block.Control); len(work) > 0; {
 			in := f.At(work[len(work)-1])
 			work = work[:len(work)-1]
-			if f.Operands(in, mark); in.Op == ssa.Phi {
+			f.Operands(in, mark)
+			if in.Op == ssa.Phi {
 				for _, pred := range g.Preds(in.Block) {
 					mark(&f.Edge(pred).Args[in.Imm])
 				}
@@ -36,7 +37,8 @@ func sweep(f *ssa.Func) {
 	dead := func(v ssa.Value) bool { return !live[v] }
 	for _, id := range g.Order {
 		block := &f.Blocks[id]
-		if block.Insts = slices.DeleteFunc(block.Insts, dead); !slices.ContainsFunc(block.Params, dead) {
+		block.Insts = slices.DeleteFunc(block.Insts, dead)
+		if !slices.ContainsFunc(block.Params, dead) {
 			continue
 		}
 		for _, pred := range g.Preds(id) {

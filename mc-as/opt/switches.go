@@ -121,7 +121,8 @@ func (t *switchTree) read(root ssa.BlockID) []span {
 		t.taken[s.edge.To], n, tests = true, n^t.bias, tests+1
 		switch {
 		case cond == ssa.Eq:
-			if work = append(work, span{s.low, s.high, no}); n >= s.low && n <= s.high {
+			work = append(work, span{s.low, s.high, no})
+			if n >= s.low && n <= s.high {
 				t.points = append(t.points, span{n, n, yes})
 			}
 		case cond.Unsigned() == ssa.Below && n <= s.low, n < s.low:
@@ -130,7 +131,8 @@ func (t *switchTree) read(root ssa.BlockID) []span {
 			if cond.Unsigned() == ssa.Below {
 				n--
 			}
-			if work = append(work, span{s.low, min(n, s.high), yes}); n < s.high {
+			work = append(work, span{s.low, min(n, s.high), yes})
+			if n < s.high {
 				work = append(work, span{n + 1, s.high, no})
 			}
 		}

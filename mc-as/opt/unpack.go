@@ -56,7 +56,8 @@ func unpack(f *ssa.Func) (changed bool) {
 				b.Start(pred.From)
 				edge := f.Edge(pred)
 				arg := f.Resolve(edge.Args[i])
-				if edge.Args = f.Values.Append(edge.Args, b.As(arg, low)); high != ssa.Void {
+				edge.Args = f.Values.Append(edge.Args, b.As(arg, low))
+				if high != ssa.Void {
 					edge.Args = f.Values.Append(edge.Args, b.As(b.High(arg), high))
 				}
 				b.Insert(len(f.Blocks[pred.From].Insts))

@@ -108,7 +108,8 @@ func (a *Allocator) conflicts(spans []span, refs []ref) (barred mach.RegSet) {
 		next, end := s.insts()
 		for ; len(refs) > 0 && refs[0].inst() < end; refs = refs[1:] {
 			inst := refs[0].inst()
-			if barred |= a.during(s, inst); inst > next {
+			barred |= a.during(s, inst)
+			if inst > next {
 				barred |= a.across(next, inst)
 			}
 			next = inst + 1

@@ -70,7 +70,8 @@ func New(regs *mach.Registers) *Allocator { return &Allocator{regs: regs} }
 func (a *Allocator) Allocate(f *mach.Func) {
 	a.Func, a.transfers, a.spilled = f, a.transfers[:0], a.spilled[:0]
 	for bank, order := range a.regs.Order {
-		if a.usable[bank] = mach.SetOf(order...); f.Frame.HasPointer {
+		a.usable[bank] = mach.SetOf(order...)
+		if f.Frame.HasPointer {
 			a.usable[bank] &^= mach.SetOf(a.regs.FramePointer)
 		}
 	}

@@ -76,7 +76,8 @@ func (a *Allocator) cut(reg mach.Reg, worthwhile mach.RegSet) {
 				t.reads, t.writes = t.reads || reads(op.Mode), t.writes || !reads(op.Mode)
 				t.needsReg = t.needsReg || !op.InMemory || b.remat != 0 && a.Insts[inst].Op != mach.Move
 			}
-			if t.endRef = next; t.isOperand() {
+			t.endRef = next
+			if t.isOperand() {
 				stop, t.free = inst+1, a.usable[a.Banks[reg]]&^a.during(s, inst)
 			} else {
 				if int(next) < len(refs) {
@@ -249,7 +250,8 @@ func (a *Allocator) assign(reg mach.Reg) {
 	b, refs, bank, slot := &a.bundles[reg], a.refsOf(reg), a.Banks[reg], a.nextSlot()
 	for i := range int32(len(a.atoms)) {
 		t, piece := &a.atoms[i], a.pieceOf(i)
-		if t.reg = slot; b.remat != 0 && t.writes && !t.dirty {
+		t.reg = slot
+		if b.remat != 0 && t.writes && !t.dirty {
 			t.inReg = false // the value is made where it is wanted, so its first making goes
 		} else if t.inReg {
 			a.wish(&piece.wishes, refs[t.firstRef:t.endRef], piece.free)
@@ -260,7 +262,8 @@ func (a *Allocator) assign(reg mach.Reg) {
 		if t.inReg && piece.reg == slot {
 			piece.reg = a.choose(bank, piece.free, &piece.wishes)
 		}
-		if a.settle(bank, refs[t.firstRef:t.endRef], a.placeOf(i, slot)); t.inReg {
+		a.settle(bank, refs[t.firstRef:t.endRef], a.placeOf(i, slot))
+		if t.inReg {
 			a.occupy(t.span, piece.reg)
 		} else if t.isOperand() {
 			a.refresh(t.from / 2)
@@ -278,7 +281,8 @@ func (a *Allocator) connect(reg mach.Reg) {
 	for i := len(a.atoms) - 1; i >= 0; i-- {
 		t := &a.atoms[i]
 		overwritten = overwritten && t.inReg && a.atoms[i+1].block == t.block && !b.inMemory
-		if t.lasts = t.inReg && t.writes && !overwritten; t.inReg && t.writes {
+		t.lasts = t.inReg && t.writes && !overwritten
+		if t.inReg && t.writes {
 			overwritten = true
 		}
 		if t.lasts {

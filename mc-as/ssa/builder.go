@@ -154,7 +154,8 @@ func (b *Builder) Redo(v Value, in Inst) Value {
 	} else {
 		b.Insts[v] = in
 	}
-	if b.Keep(v); slot != nil {
+	b.Keep(v)
+	if slot != nil {
 		*slot = v
 	}
 	return v
@@ -245,7 +246,8 @@ func (b *Builder) As(x Value, class Class) Value {
 	if from.IsFloat() {
 		x = b.Unary(Cast, from.Int(), 0, x)
 	}
-	if x = b.Resize(x, class.Int(), false); class.IsFloat() {
+	x = b.Resize(x, class.Int(), false)
+	if class.IsFloat() {
 		x = b.Unary(Cast, class, 0, x)
 	}
 	return x

@@ -30,7 +30,8 @@ func (f *Func) Freeze() *Frozen {
 	numbers, count := arena.Make[Value](f.Arena, len(f.Insts)), Value(1)
 	var values, edges, sites, locs int
 	number := func(v *Value) {
-		if values++; numbers[*v] == 0 {
+		values++
+		if numbers[*v] == 0 {
 			numbers[*v], count = count, count+1
 		}
 	}
@@ -41,7 +42,8 @@ func (f *Func) Freeze() *Frozen {
 		}
 		for i, v := range block.Insts {
 			in := f.At(v)
-			if f.Operands(in, number); in.Op.HasSite() {
+			f.Operands(in, number)
+			if in.Op.HasSite() {
 				sites, locs = sites+1, locs+len(f.Sites[in.Imm].Locs)
 			}
 			number(&block.Insts[i])
@@ -69,7 +71,8 @@ func (f *Func) Freeze() *Frozen {
 			continue
 		}
 		in := f.Insts[v]
-		if in.A, in.B, in.C, in.Block = numbers[in.A], numbers[in.B], numbers[in.C], BlockID(g.Rank[in.Block]); in.Op.HasSite() {
+		in.A, in.B, in.C, in.Block = numbers[in.A], numbers[in.B], numbers[in.C], BlockID(g.Rank[in.Block])
+		if in.Op.HasSite() {
 			site := f.Sites[in.Imm]
 			site.Args, site.Locs = list(site.Args), to.Locs.Copy(site.Locs...)
 			in.Imm = to.NewSite(site)

@@ -325,7 +325,8 @@ func (b *Builder) significantBits(in *Inst) uint8 {
 			most = x + n
 		}
 	case Shr:
-		if most = x; fixed {
+		most = x
+		if fixed {
 			most = x - n
 		}
 	case UDiv, ZeroExtend, Truncate:

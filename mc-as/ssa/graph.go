@@ -127,7 +127,8 @@ func (f *Func) Dominators() *Dominators {
 	d.first, d.size = arena.Resize(d.first, n), arena.Resize(d.size, n)
 	g.lengauerTarjan(f.Arena)
 	for _, b := range slices.Backward(g.Order) {
-		if d.size[b]++; b != 0 {
+		d.size[b]++
+		if b != 0 {
 			d.size[d.Parent[b]] += d.size[b]
 		}
 	}

@@ -62,7 +62,8 @@ func (f *Func) instText(v Value) string {
 	}
 	var operands []Value
 	f.Operands(&in, func(v *Value) { operands = append(operands, *v) })
-	if text += " " + f.listText(operands); in.Offset() != 0 && !in.Op.HasSite() {
+	text += " " + f.listText(operands)
+	if in.Offset() != 0 && !in.Op.HasSite() {
 		text += fmt.Sprintf(" [%d]", in.Offset())
 	}
 	return text

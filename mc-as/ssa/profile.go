@@ -63,10 +63,12 @@ func (p *Profile) findLoops(f *Func) {
 		}
 		for len(work) > 0 {
 			b := outermost(work[len(work)-1])
-			if work = work[:len(work)-1]; b == header {
+			work = work[:len(work)-1]
+			if b == header {
 				continue
 			}
-			if merged[b] = header; p.Loop[b] == b {
+			merged[b] = header
+			if p.Loop[b] == b {
 				p.Outer[b] = header
 			} else {
 				p.Loop[b] = header
@@ -77,7 +79,8 @@ func (p *Profile) findLoops(f *Func) {
 		}
 	}
 	for _, b := range g.Order[1:] {
-		if p.depth[b] = p.depth[p.Loop[b]]; p.Loop[b] == b {
+		p.depth[b] = p.depth[p.Loop[b]]
+		if p.Loop[b] == b {
 			p.depth[b] = p.depth[p.Outer[b]] + 1
 		}
 	}

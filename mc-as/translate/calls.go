@@ -189,7 +189,8 @@ func (t *translator) parameters() {
 
 func (t *translator) ret(v ir.Value) {
 	site, typ := t.newSite(len(t.plan.Results)), t.fn.Result
-	if site.Pops = t.plan.Pops; v != 0 {
+	site.Pops = t.plan.Pops
+	if v != 0 {
 		x := t.operand(v, t.classOf(typ))
 		if t.plan.InMemory {
 			t.Copy(t.resultPointer, x, t.module.ABI.Layouts[typ.Index()].Size)
@@ -214,7 +215,8 @@ func (t *translator) call(in *ir.Instr, callee ssa.Value) ssa.Value {
 	result, site := t.emitCall(callee, in.Type, args, func(i int) ssa.Value {
 		return t.operand(args[i].Value, t.classOf(args[i].Type))
 	})
-	if site.NoReturn = t.calleeIs(in, neverReturns); site.Stack > ir.MaxSize {
+	site.NoReturn = t.calleeIs(in, neverReturns)
+	if site.Stack > ir.MaxSize {
 		t.failf(in.Pos, "the arguments take more than 1 GiB of stack")
 	}
 	return result
@@ -259,7 +261,8 @@ func (t *translator) syscall(in *ir.Instr) ssa.Value {
 	for i, arg := range t.fn.List(in) {
 		reg := t.module.ABI.SyscallArgs()[i]
 		site.Args = append(site.Args, t.Resize(t.operand(arg.Value, ssa.Class(arg.Type)), t.Pointer, true))
-		if site.Locs = append(site.Locs, abi.Loc{Reg: reg}); reg == abi.OnStack {
+		site.Locs = append(site.Locs, abi.Loc{Reg: reg})
+		if reg == abi.OnStack {
 			site.Stack = t.Pointer.Size()
 		}
 	}

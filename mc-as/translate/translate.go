@@ -76,7 +76,8 @@ func (m *Module) Func(f *ssa.Func, fn *ir.Func) error {
 	t.findVariables()
 	t.findLocations()
 	for _, id := range f.Graph().Order {
-		if t.Start(id); id == 0 {
+		t.Start(id)
+		if id == 0 {
 			t.parameters()
 		}
 		t.block(&fn.Blocks[id])

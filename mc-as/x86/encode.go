@@ -55,7 +55,8 @@ func (m *machine) Encode(to *mach.Emitter, in *mach.Inst) {
 	case opFromGOT:
 		rm := e.rm(in)
 		// In a fixed executable, GNU ld makes a 32-bit number of GOTPCRELX, and fails if a script puts data above 2 GiB.
-		if rm.reloc = e.pick(elf.R_X86_64_GOTPCREL, elf.R_386_GOT32X); e.PIC {
+		rm.reloc = e.pick(elf.R_X86_64_GOTPCREL, elf.R_386_GOT32X)
+		if e.PIC {
 			rm.reloc = e.pick(elf.R_X86_64_REX_GOTPCRELX, elf.R_386_GOT32X)
 		}
 		e.put(load, e.word, dst, rm)
@@ -214,7 +215,8 @@ func (m *machine) EncodeBranch(to *mach.Emitter, in *mach.Inst, cond ssa.Cond, l
 		to.Bind(unordered)
 		return
 	}
-	if to.JumpIf(conditions[cond], label); cond == ssa.FNe {
+	to.JumpIf(conditions[cond], label)
+	if cond == ssa.FNe {
 		to.JumpIf(ifParity, label)
 	}
 }
@@ -247,11 +249,13 @@ func (e encoder) set(dst mach.Reg, in *mach.Inst) {
 
 func (e encoder) choose(dst, no, yes mach.Reg, in *mach.Inst) {
 	cond, size := conditions[in.Cond], int64(in.Scale)
-	if e.test(in); dst == yes {
+	e.test(in)
+	if dst == yes {
 		cond, yes, no = cond^1, no, yes
 	}
 	e.move(dst, no, size)
-	if e.put(cmov|opcode(cond), size, dst, direct(yes)); in.Cond == ssa.FNe {
+	e.put(cmov|opcode(cond), size, dst, direct(yes))
+	if in.Cond == ssa.FNe {
 		e.put(cmov|ifParity, size, dst, direct(yes))
 	}
 }

@@ -56,7 +56,8 @@ func (m *machine) Prologue(to *mach.Emitter) {
 		e.depth(depth)
 		e.CFI(mach.SavedAt, e.dwarf(r), depth)
 	}
-	switch frame.Size = depth; {
+	frame.Size = depth
+	switch {
 	case frame.Calls || frame.Dynamic:
 		frame.Size = mem.AlignUp(depth+frame.Locals, 16)
 	case frame.Locals > 0:
@@ -69,7 +70,8 @@ func (m *machine) Prologue(to *mach.Emitter) {
 	}
 	if frame.Size > depth {
 		e.grow(frame.Size - depth)
-		if e.depth(frame.Size); probed {
+		e.depth(frame.Size)
+		if probed {
 			e.touch()
 		}
 	}
@@ -83,7 +85,8 @@ func (m *machine) Prologue(to *mach.Emitter) {
 // probe takes whole pages of stack one at a time, which leaves the stack pointer at the given depth.
 func (e encoder) probe(size, depth int64) {
 	end, _ := e.CalleeReg(&ssa.Inst{}, nil) // no argument is in it
-	if e.put(lea, e.word, end, at(sp, -size)); !e.Frame.HasPointer {
+	e.put(lea, e.word, end, at(sp, -size))
+	if !e.Frame.HasPointer {
 		e.CFI(mach.CFAIs, e.dwarf(end), depth)
 	}
 	again := e.Bind(e.NewLabel())
@@ -153,7 +156,8 @@ func (e encoder) leave() {
 	}
 	for _, r := range slices.Backward(saved) {
 		e.short(0x58, 0, r)
-		if depth -= e.word; !e.Frame.HasPointer || r == bp {
+		depth -= e.word
+		if !e.Frame.HasPointer || r == bp {
 			e.CFI(mach.CFAIs, e.dwarf(sp), depth)
 		}
 	}

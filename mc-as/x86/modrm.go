@@ -106,7 +106,8 @@ func (e encoder) putImm(op opcode, size int64, reg mach.Reg, rm operand, imm int
 	rex := highBit(reg)<<2 | highBit(rm.index)<<1 | highBit(rm.base)
 	switch size {
 	case 1:
-		if last &^= 1; op&hasDigit == 0 && reg >= sp {
+		last &^= 1
+		if op&hasDigit == 0 && reg >= sp {
 			rex |= 0x40 // without it, these numbers mean ah to bh
 		}
 	case 2:

@@ -26,7 +26,8 @@ func (s selector) got() mach.Operand {
 }
 
 func (s selector) setPlace(out *mach.Inst, place mach.Place) {
-	if out.Place = place; place.Kind == mach.AtSymbol {
+	out.Place = place
+	if place.Kind == mach.AtSymbol {
 		out.Ops[mach.B] = s.got()
 	}
 }
@@ -133,7 +134,8 @@ func (s selector) test(op mach.Op, in *ssa.Inst, inMemory bool) mach.Inst {
 	n, fixed := s.immediate(y)
 	switch mask := s.Own(x, ssa.And); {
 	case class.IsFloat():
-		if x, y, code, out.Size = y, x, ucomiss, 4; class == ssa.D {
+		x, y, code, out.Size = y, x, ucomiss, 4
+		if class == ssa.D {
 			code |= prefix66
 		}
 		fixed = false

@@ -186,7 +186,8 @@ const maxOpenBlit = 256
 func (s selector) blit(in *ssa.Inst) {
 	if in.Imm >= 4 {
 		out := mach.Inst{Op: opBlit, Imm: in.Imm}
-		if out.Ops[mach.A], out.Ops[mach.B] = s.Use(in.A).Late(), s.Use(in.B).Late(); in.Imm > maxOpenBlit {
+		out.Ops[mach.A], out.Ops[mach.B] = s.Use(in.A).Late(), s.Use(in.B).Late()
+		if in.Imm > maxOpenBlit {
 			out.Ops[mach.Index] = s.Temp(mach.Ints)
 		}
 		s.Emit(out)
@@ -207,7 +208,8 @@ func (s selector) choose(dst mach.Reg, in *ssa.Inst) {
 	if out.Cond == ssa.FEq || out.Cond != ssa.FNe && s.dies(yes) && !s.dies(no) {
 		out.Cond, yes, no = out.Cond.Not(), no, yes
 	}
-	if out.Scale, out.Ops[mach.Index] = uint8(in.Class.Size()), s.Use(yes); out.Cond == ssa.FNe {
+	out.Scale, out.Ops[mach.Index] = uint8(in.Class.Size()), s.Use(yes)
+	if out.Cond == ssa.FNe {
 		out.Ops[mach.Index] = out.Ops[mach.Index].Late() // its two moves cannot be turned round
 	}
 	s.tied(dst, no, out)
@@ -262,7 +264,8 @@ func (s selector) binary(dst mach.Reg, in *ssa.Inst, out mach.Inst) {
 	if swaps && !s.isMemory(y) && (s.isMemory(x) || s.dies(y) && !s.dies(x)) {
 		x, y = y, x
 	}
-	if s.source(&out, y); !swaps {
+	s.source(&out, y)
+	if !swaps {
 		out.Ops[mach.B], out.Ops[mach.Index] = out.Ops[mach.B].Late(), out.Ops[mach.Index].Late()
 	}
 	s.tied(dst, x, out)
@@ -335,7 +338,8 @@ func (s selector) carry(dst mach.Reg, in *ssa.Inst) bool {
 	if out.Cond != ssa.Below {
 		out.Code, out.Cond = uint32(cmp.toRM()), ssa.Below
 	}
-	if out.Scale = uint8(in.Class.Size()); in.Op == ssa.Sub {
+	out.Scale = uint8(in.Class.Size())
+	if in.Op == ssa.Sub {
 		out.Cond = ssa.AboveEq
 	}
 	s.tied(dst, x, out)
@@ -362,11 +366,13 @@ func (s selector) double(dst mach.Reg, in *ssa.Inst) {
 	if in.Op < ssa.Div && s.At(y).Op == ssa.Const {
 		x, y = y, x
 	}
-	if out.Ops[mach.B] = s.Use(y).OrMemory(); in.Op >= ssa.Div {
+	out.Ops[mach.B] = s.Use(y).OrMemory()
+	if in.Op >= ssa.Div {
 		out.Ops[mach.B] = out.Ops[mach.B].Late()
 	}
 	s.Put(ax, x)
-	if s.Emit(out); in.Op == ssa.Div || in.Op == ssa.UDiv {
+	s.Emit(out)
+	if in.Op == ssa.Div || in.Op == ssa.UDiv {
 		result = ax
 	}
 	s.Move(dst, result)

@@ -186,7 +186,8 @@ func (c *Checker) borrow(n *ast.Node) value {
 		v.direct = v.direct.union(root.deep)
 	}
 	if p.typ.HasRef {
-		if v.deep = root.deep; derefs == 0 {
+		v.deep = root.deep
+		if derefs == 0 {
 			v.deep = root.all()
 		}
 	}
@@ -252,7 +253,8 @@ func (c *Checker) storeThrough(targets, stored loans, at source.Span) {
 		if h == nil {
 			continue
 		}
-		if h.deep = h.deep.union(added); countDerefs(l.path) == 0 {
+		h.deep = h.deep.union(added)
+		if countDerefs(l.path) == 0 {
 			h.direct = h.direct.union(added)
 		}
 	}

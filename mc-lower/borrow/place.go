@@ -158,7 +158,8 @@ func reach(t *types.Type, shared bool) typeSet {
 	visit = func(t *types.Type) {
 		if !set[t] {
 			set[t] = true
-			if t.Parts(visit); t.Kind == types.Ref && (t.Mut || shared) {
+			t.Parts(visit)
+			if t.Kind == types.Ref && (t.Mut || shared) {
 				visit(t.Elem)
 			}
 		}

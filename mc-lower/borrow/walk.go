@@ -51,7 +51,8 @@ func (c *Checker) evaluate(n *ast.Node) value {
 		c.control(n, result)
 		return c.collect(result, n.Span, "is the value of this")
 	case ast.Declare:
-		if c.declare(n.Local, c.depth, c.expr(n.X)); n.X == nil && n.Local.Type.HasRef {
+		c.declare(n.Local, c.depth, c.expr(n.X))
+		if n.X == nil && n.Local.Type.HasRef {
 			c.vacate(place{local: n.Local}, declare, n.Span)
 		}
 	case ast.Let:
@@ -74,7 +75,8 @@ func (c *Checker) evaluate(n *ast.Node) value {
 }
 
 func (c *Checker) operands(n *ast.Node) {
-	if c.expr(n.X); n.Op == ast.Binary && (n.Tok == scan.AndAnd || n.Tok == scan.OrOr) {
+	c.expr(n.X)
+	if n.Op == ast.Binary && (n.Tok == scan.AndAnd || n.Tok == scan.OrOr) {
 		skipped := c.fork()
 		c.expr(n.Y)
 		c.join(skipped)
@@ -93,7 +95,8 @@ func (c *Checker) control(n *ast.Node, result int) {
 		c.depth += 2
 		for _, statement := range n.List {
 			temporaries := c.temporaries
-			if c.expr(statement); c.temporaries != temporaries {
+			c.expr(statement)
+			if c.temporaries != temporaries {
 				c.unwind(c.depth, statement.Span)
 			}
 			if c.declared != declared {
@@ -101,7 +104,8 @@ func (c *Checker) control(n *ast.Node, result int) {
 			}
 		}
 		c.add(result, c.expr(n.X))
-		if c.depth -= 2; c.declared != declared {
+		c.depth -= 2
+		if c.declared != declared {
 			c.unwind(c.depth+1, n.ClosingBrace())
 		}
 	case ast.If:
@@ -129,7 +133,8 @@ func (c *Checker) loop(n *ast.Node, result int) {
 	for again := true; again; again = head.join(c.state) {
 		c.state, l.nextRun = *head, state{unreachable: true}
 		c.state = c.fork()
-		if c.expr(n.X); !n.X.IsTrue() {
+		c.expr(n.X)
+		if !n.X.IsTrue() {
 			l.leaving.join(c.state)
 		}
 		c.loops = append(c.loops, l)
@@ -146,7 +151,8 @@ func (c *Checker) jump(n *ast.Node) {
 	c.add(l.result, c.expr(n.X))
 	first, _ := c.search(l.firstKept) // the values kept since belong to expressions that this abandons
 	c.holders = c.holders[:first]
-	if c.unwind(l.depth, n.Span); n.Op == ast.Break {
+	c.unwind(l.depth, n.Span)
+	if n.Op == ast.Break {
 		l.leaving.join(c.state)
 	} else {
 		l.nextRun.join(c.state)
@@ -209,7 +215,8 @@ func (c *Checker) storeInArgument(a argument, arguments []argument, at source.Sp
 		if other.id == a.id || !c.canDepend(dependence{holder: room, source: other.typ, shared: true}) {
 			continue
 		}
-		if stored = stored.union(other.deep); other.typ.Kind != types.Ref || c.canDepend(dependence{holder: room, source: other.typ.Elem}) {
+		stored = stored.union(other.deep)
+		if other.typ.Kind != types.Ref || c.canDepend(dependence{holder: room, source: other.typ.Elem}) {
 			stored = stored.union(other.direct)
 		}
 	}

@@ -68,14 +68,16 @@ func (c *Checker) store(n *ast.Node, t *types.Type) {
 
 func (c *Checker) assert(n *ast.Node) {
 	n.Op, n.Type, n.X, n.List = ast.Assert, c.Void, n.List[0], nil
-	if c.condition(n.X); n.X.IsZero() {
+	c.condition(n.X)
+	if n.X.IsZero() {
 		n.Type = c.Never
 	}
 }
 
 func (c *Checker) release(n *ast.Node) {
 	n.Op, n.Type, n.X, n.List = ast.Release, c.Void, n.List[0], nil
-	if c.storage(n.X, nil); n.X.Op == ast.Var {
+	c.storage(n.X, nil)
+	if n.X.Op == ast.Var {
 		n.X.Local.Released, c.fn.Borrows = true, true
 	} else if n.X.Type != c.Invalid {
 		c.fail(n.X, source.BadMove, "only a whole local variable can be released")
@@ -102,7 +104,8 @@ func (c *Checker) syscall(n *ast.Node) {
 	c.expect(n.List[0], c.Isize)
 	register := 0
 	for _, argument := range n.List[1:] {
-		if c.promote(argument); argument.Type != c.Invalid && !argument.Type.IsInteger() {
+		c.promote(argument)
+		if argument.Type != c.Invalid && !argument.Type.IsInteger() {
 			c.fail(argument, source.WrongType, "a system call takes integers and addresses, not %s", argument.Type)
 		}
 		// As in C, a 64-bit integer takes a pair of 32-bit registers, and on arm the pair starts at an even one.

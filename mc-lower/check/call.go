@@ -30,7 +30,8 @@ func (c *Checker) call(n *ast.Node) {
 		b.check(c, n)
 		return
 	}
-	if c.value(callee); callee.Type != c.Invalid {
+	c.value(callee)
+	if callee.Type != c.Invalid {
 		c.fail(callee, source.WrongType, "this is %s, not a function; to call an address, use callp", callee.Type)
 	}
 	c.failed(n, callee)

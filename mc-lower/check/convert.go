@@ -80,7 +80,8 @@ func (c *Checker) convertNumber(n *ast.Node, to *types.Type) {
 			return
 		}
 	}
-	if n.Flags &^= ast.Untyped; n.Type != to || !isWrapped(n) {
+	n.Flags &^= ast.Untyped
+	if n.Type != to || !isWrapped(n) {
 		c.wrap(n, ast.Convert, to)
 	}
 }
@@ -120,7 +121,8 @@ func floatBits(f float64, t *types.Type) uint64 {
 func (c *Checker) cast(n *ast.Node) {
 	to, x := c.typ(n.Y), n.X
 	x.Type = to // for callp
-	if c.expr(x, nil); x.Type.Kind == types.Ref && to.IsInteger() {
+	c.expr(x, nil)
+	if x.Type.Kind == types.Ref && to.IsInteger() {
 		c.toAddress(x)
 	}
 	switch from := x.Type; {
@@ -151,7 +153,8 @@ func (c *Checker) cast(n *ast.Node) {
 // promote converts an argument for which no parameter is declared. It keeps its static type, with C's promotions,
 // and a literal that fits takes one word.
 func (c *Checker) promote(n *ast.Node) {
-	if c.value(n); n.Type.Kind == types.Ref {
+	c.value(n)
+	if n.Type.Kind == types.Ref {
 		c.toAddress(n)
 	}
 	switch t := n.Type; {
@@ -165,7 +168,8 @@ func (c *Checker) promote(n *ast.Node) {
 			t = c.I32
 		}
 		// A callee that takes a whole register finds the value there too.
-		if c.convertNumber(n, t); t.Size < c.Isize.Size {
+		c.convertNumber(n, t)
+		if t.Size < c.Isize.Size {
 			c.convertNumber(n, c.Isize)
 		}
 	}
@@ -187,7 +191,8 @@ func (c *Checker) yield(n *ast.Node, values []*ast.Node, want *types.Type) {
 	if want == nil && t.Kind == types.Int && t.Size < 8 && slices.ContainsFunc(values, mayNotFit) {
 		carried = c.I64
 	}
-	if n.Type = c.coerceAll(values, carried); carried != t {
+	n.Type = c.coerceAll(values, carried)
+	if carried != t {
 		c.wrap(n, ast.Unary, t)
 		n.Tok = scan.Plus
 	}

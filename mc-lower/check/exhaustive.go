@@ -48,7 +48,8 @@ func (c *Checker) requireExhaustive(at source.Span, patterns []*ast.Node, format
 
 // escape looks for values of the columns that no row accepts. It returns them spelled out, last column first.
 func (s *search) escape(rows []*row, columns int) (example []string, found bool) {
-	switch s.steps -= 1 + len(rows); {
+	s.steps -= 1 + len(rows)
+	switch {
 	case len(rows) == 0:
 		return slices.Repeat([]string{"_"}, columns), true
 	case columns == 0 || s.steps < 0:

@@ -40,7 +40,8 @@ func (c *Checker) expr(n *ast.Node, want *types.Type) {
 	case ast.String:
 		n.Type = c.Uptr
 	case ast.Name:
-		if c.name(n); isRawArray(n) {
+		c.name(n)
+		if isRawArray(n) {
 			c.addressOf(n)
 		}
 	case ast.Unary:
@@ -217,7 +218,8 @@ func (c *Checker) compose(n *ast.Node, want *types.Type) {
 		case guided:
 			c.expect(part, want.Fields[i].Type)
 		default:
-			if c.value(part); !isArray {
+			c.value(part)
+			if !isArray {
 				c.coerce(part, part.Type)
 			}
 		}
@@ -260,7 +262,8 @@ func (c *Checker) namedType(n *ast.Node, kind types.Kind) *types.Type {
 	if t.Kind == kind {
 		return t
 	}
-	if n.Op, n.Type = ast.Bad, c.Invalid; t != c.Invalid {
+	n.Op, n.Type = ast.Bad, c.Invalid
+	if t != c.Invalid {
 		c.fail(name, source.WrongType, "%s is not %s", t, map[types.Kind]string{types.Struct: "a struct", types.Enum: "an enum"}[kind])
 	}
 	return c.Invalid
@@ -303,7 +306,8 @@ func (c *Checker) variant(n, selector *ast.Node, check func(*ast.Node, *types.Ty
 	t := c.namedType(selector.X, types.Enum)
 	tag, known := t.Members[c.Text(selector.Name)]
 	var fields []types.Field
-	switch n.X, n.Type, n.Value = nil, t, uint64(tag); {
+	n.X, n.Type, n.Value = nil, t, uint64(tag)
+	switch {
 	case t == c.Invalid:
 		n.Op = ast.Bad
 	case !known:
@@ -334,7 +338,8 @@ func (c *Checker) isVariant(n *ast.Node) bool {
 
 func (c *Checker) variantValue(n, selector *ast.Node) {
 	n.Op = ast.Variant
-	if c.variant(n, selector, c.expect); n.Op != ast.Bad && !n.Type.IsAggregate() {
+	c.variant(n, selector, c.expect)
+	if n.Op != ast.Bad && !n.Type.IsAggregate() {
 		setConst(n, n.Type, n.Value, 0)
 	}
 }

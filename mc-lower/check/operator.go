@@ -12,14 +12,16 @@ import (
 
 // operand checks the operand of an operator. &x there is an address, not a borrow.
 func (c *Checker) operand(n *ast.Node) {
-	if c.value(n); n.Op == ast.Borrow {
+	c.value(n)
+	if n.Op == ast.Borrow {
 		c.toAddress(n)
 	}
 }
 
 // condition checks an expression that is tested against zero.
 func (c *Checker) condition(n *ast.Node) {
-	if c.expr(n, nil); n.Type == c.Never {
+	c.expr(n, nil)
+	if n.Type == c.Never {
 		c.coerce(n, c.Bool)
 	} else if n.Op == ast.Borrow {
 		c.toAddress(n)
@@ -89,7 +91,8 @@ func (c *Checker) binary(n *ast.Node) {
 	}
 	c.condition(n.X)
 	c.condition(n.Y)
-	if n.Type = c.Bool; !c.failed(n, n.X, n.Y) && n.X.Op == ast.Const && n.Y.Op == ast.Const {
+	n.Type = c.Bool
+	if !c.failed(n, n.X, n.Y) && n.X.Op == ast.Const && n.Y.Op == ast.Const {
 		x, y := n.X.Value != 0, n.Y.Value != 0
 		setConst(n, c.Bool, boolBit(x && y || n.Tok == scan.OrOr && (x || y)), 0)
 	}
@@ -156,7 +159,8 @@ func (c *Checker) floatOperation(n *ast.Node) {
 	t, untyped := c.commonType(n.X, n.Y), n.X.Flags&n.Y.Flags
 	c.convertNumber(n.X, t)
 	c.convertNumber(n.Y, t)
-	if n.Type = t; n.Tok.IsComparison() {
+	n.Type = t
+	if n.Tok.IsComparison() {
 		n.Type = c.Bool
 	}
 	if n.X.Op != ast.Const || n.Y.Op != ast.Const {
@@ -184,7 +188,8 @@ func (c *Checker) integerOperation(n *ast.Node) {
 		return
 	}
 	unsigned, isShift := !c.arithmeticType(x).Signed, n.Tok == scan.Shl || n.Tok == scan.Shr
-	switch n.Type = c.commonType(x, y); {
+	n.Type = c.commonType(x, y)
+	switch {
 	case n.Tok.IsComparison():
 		unsigned = n.Type == c.Uptr || isUnsigned64(x.Type) || isUnsigned64(y.Type)
 	case isShift:

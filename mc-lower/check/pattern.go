@@ -31,7 +31,8 @@ func (c *Checker) match(n *ast.Node, want *types.Type) {
 		literals = literals && isWordLiteral(arm.Z)
 		c.closeScope(outer)
 	}
-	if c.yield(n, values, want); literals {
+	c.yield(n, values, want)
+	if literals {
 		n.Flags |= ast.Untyped
 	}
 	if sound {
@@ -76,13 +77,15 @@ func (c patternChecker) pattern(n *ast.Node, t *types.Type) {
 			c.pattern(alternative, t)
 			n.Flags |= alternative.Flags & ast.Total
 		}
-		if n.Type = t; len(c.scope) > bound {
+		n.Type = t
+		if len(c.scope) > bound {
 			c.errors.Add(c.scope[bound].local.Span, source.BadDeclaration, "a pattern with '|' cannot bind names")
 		}
 	case n.Op == ast.Range:
 		c.constantPattern(n.X, t)
 		c.constantPattern(n.Y, t)
-		if n.Type = t; c.failed(n, n.X, n.Y) {
+		n.Type = t
+		if c.failed(n, n.X, n.Y) {
 			return
 		}
 		if empty, _ := fold(scan.Gt, n.X.Value, n.Y.Value, !t.Signed); empty != 0 || !t.IsInteger() {
@@ -145,7 +148,8 @@ func (c patternChecker) sequence(n *ast.Node, t *types.Type) {
 		}
 		part.Slot = i
 	}
-	if n.Type = t; !isArray && !isTuple && t != c.Invalid {
+	n.Type = t
+	if !isArray && !isTuple && t != c.Invalid {
 		c.fail(n, source.WrongType, "this pattern of %s does not fit %s", plural(count, "part"), t)
 	}
 }

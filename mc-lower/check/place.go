@@ -39,7 +39,8 @@ func (c *Checker) followReferences(n *ast.Node) {
 }
 
 func (c *Checker) deref(n *ast.Node) {
-	switch c.value(n.X); {
+	c.value(n.X)
+	switch {
 	case c.failed(n, n.X):
 	case n.X.Type == c.Uptr:
 		c.fail(n, source.WrongType, "an uptr does not say what it points to: use ld8 to ld64 and st8 to st64, or cast it to a reference")
@@ -110,10 +111,12 @@ func (c *Checker) borrow(n *ast.Node, want *types.Type) {
 	if want != nil && want.Kind == types.Ref {
 		elem = want.Elem
 	}
-	if c.storage(n.X, elem); elem != nil && !n.X.IsPlace() {
+	c.storage(n.X, elem)
+	if elem != nil && !n.X.IsPlace() {
 		c.coerce(n.X, elem)
 	}
-	if c.givePlace(n.X); c.failed(n, n.X) {
+	c.givePlace(n.X)
+	if c.failed(n, n.X) {
 		return
 	}
 	if n.Is(ast.Mutable) {

@@ -76,7 +76,8 @@ func (c *Checker) isOnlyRaw(body *ast.Node) bool {
 
 // rawOperand checks that n is a constant integer.
 func (c *Checker) rawOperand(n *ast.Node) bool {
-	if c.value(n); n.Op != ast.Bad && (n.Op != ast.Const || !n.Type.IsInteger()) {
+	c.value(n)
+	if n.Op != ast.Bad && (n.Op != ast.Const || !n.Type.IsInteger()) {
 		c.notConstant(n, "raw code is made of constant integers")
 	}
 	return n.Op != ast.Bad
@@ -133,7 +134,8 @@ func (c *Checker) relocate(n *ast.Node) {
 	kind, symbol, addend := n.List[0], n.List[1], n.List[2:]
 	c.setRaw(n, nil)
 	r, known := c.relocation(kind)
-	if c.value(symbol); symbol.Op != ast.String || symbol.Value != 0 || c.Strings[symbol.Name] == "" || strings.Contains(c.Strings[symbol.Name], "\x00") {
+	c.value(symbol)
+	if symbol.Op != ast.String || symbol.Value != 0 || c.Strings[symbol.Name] == "" || strings.Contains(c.Strings[symbol.Name], "\x00") {
 		c.fail(symbol, source.BadRawCode, "reloc takes the symbol's name as a string")
 		return
 	}

@@ -16,7 +16,8 @@ func (c *Checker) blockExpr(n *ast.Node, want *types.Type) {
 	}
 	n.Type = c.Void
 	if x := n.X; x != nil {
-		if c.inSequence(x, want); len(n.List) == 0 && x.Op == ast.Const {
+		c.inSequence(x, want)
+		if len(n.List) == 0 && x.Op == ast.Const {
 			replace(n, x)
 		} else if diverges && !x.Type.HasValues() {
 			n.List, n.X = append(n.List, x), nil
@@ -34,7 +35,8 @@ func (c *Checker) blockExpr(n *ast.Node, want *types.Type) {
 // inSequence checks one statement of a block. A relocation waits only for the very next.
 func (c *Checker) inSequence(n *ast.Node, want *types.Type) {
 	waiting := c.reloc
-	if c.expr(n, want); c.reloc == waiting {
+	c.expr(n, want)
+	if c.reloc == waiting {
 		c.requireRelocUsed()
 	}
 }
@@ -49,7 +51,8 @@ func (c *Checker) ifElse(n *ast.Node, want *types.Type) {
 	c.expr(n.Y, want)
 	c.expr(n.Z, want)
 	literals := isWordLiteral(n.Y) && isWordLiteral(n.Z)
-	if c.yield(n, []*ast.Node{n.Y, n.Z}, want); literals {
+	c.yield(n, []*ast.Node{n.Y, n.Z}, want)
+	if literals {
 		n.Flags |= ast.Untyped
 	}
 	if n.X.Op == ast.Const && isConstant(n.Y) && isConstant(n.Z) {
@@ -124,7 +127,8 @@ func (c *Checker) leaveLoop(n *ast.Node) {
 
 func (c *Checker) returnStmt(n *ast.Node) {
 	d := c.fn.Decl
-	switch n.Type = c.Never; {
+	n.Type = c.Never
+	switch {
 	case d == nil:
 		c.fail(n, source.MisplacedJump, "this return is not inside a function")
 	case d.Type == c.Never:
@@ -135,7 +139,8 @@ func (c *Checker) returnStmt(n *ast.Node) {
 	case d.Type != c.Void:
 		c.expect(n.X, d.Type)
 	default:
-		if c.expr(n.X, nil); n.X.Type.HasValues() {
+		c.expr(n.X, nil)
+		if n.X.Type.HasValues() {
 			c.fail(n.X, source.WrongType, "%s is void, so it cannot return a value", c.Text(d.Name))
 		}
 	}
@@ -163,14 +168,16 @@ func (c *Checker) let(n *ast.Node) {
 		return
 	}
 	if n.Z != nil {
-		if c.statement(n.Z); n.Z.Type == c.Void {
+		c.statement(n.Z)
+		if n.Z.Type == c.Void {
 			c.errors.Add(n.Z.ClosingBrace(), source.MissingReturn, "the else of a let must not reach its end: return, break, continue or exit")
 		}
 	}
 	reported := len(*c.errors)
 	c.subject(n.Y, pattern)
 	c.wholePattern(pattern, n.Y.Type)
-	if n.Type = c.Void; n.Z == nil && len(*c.errors) == reported && n.Y.Type != c.Invalid {
+	n.Type = c.Void
+	if n.Z == nil && len(*c.errors) == reported && n.Y.Type != c.Invalid {
 		c.requireExhaustive(pattern.Span, []*ast.Node{pattern}, "this pattern does not cover %s; add an else")
 	}
 }

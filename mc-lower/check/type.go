@@ -127,7 +127,8 @@ func (c *Checker) members(d *ast.Decl) {
 
 // integerConstant checks that n is a constant from 0 to limit, and returns it, or 0 after an error.
 func (c *Checker) integerConstant(n *ast.Node, what string, limit uint64) int64 {
-	switch c.value(n); {
+	c.value(n)
+	switch {
 	case n.Op == ast.Bad:
 	case n.Op != ast.Const || !n.Type.IsInteger():
 		c.notConstant(n, what+" must be a constant integer")
@@ -184,7 +185,8 @@ func (c *Checker) initialiser(n *ast.Node, t *types.Type, rawArray bool) {
 			c.fail(n.List[t.Len], source.WrongArguments, "the array has room for %d, and is given %d", t.Len, len(n.List))
 		}
 	case rawArray && n.Op == ast.String && t.Elem.Kind == types.Int && t.Elem.Size == 1:
-		if n.Type = t; int64(len(c.Strings[n.Name])) > t.Len {
+		n.Type = t
+		if int64(len(c.Strings[n.Name])) > t.Len {
 			c.fail(n, source.WrongArguments, "the array has room for %d, and is given %d", t.Len, len(c.Strings[n.Name]))
 		}
 	default:

@@ -123,7 +123,8 @@ func (w *worker) compile(d *ast.Decl, declarationsPassed bool) (none lower.Funct
 	if len(w.faults) > before || !declarationsPassed {
 		return none
 	}
-	if w.borrows.Func(fn); len(w.faults) > before {
+	w.borrows.Func(fn)
+	if len(w.faults) > before {
 		return none
 	}
 	return w.lowerer.Func(fn)

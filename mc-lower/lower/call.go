@@ -121,7 +121,8 @@ func (l *Lowerer) syscall(n *ast.Node) value {
 		if len(registers)-1 < n.List[i+1].Slot {
 			registers = append(registers, argument{constant(0), l.Isize})
 		}
-		if registers = append(registers, argument{a.value, l.Isize}); a.typ.Size > l.Isize.Size {
+		registers = append(registers, argument{a.value, l.Isize})
+		if a.typ.Size > l.Isize.Size {
 			registers = append(registers, argument{l.op(long, "shr", a.value, constant(32)), l.Isize})
 		}
 	}

@@ -53,7 +53,8 @@ func (v value) appendTo(b []byte) []byte {
 	case temporary:
 		b = append(b, '%', '.')
 	case variable:
-		if b = append(append(b, '%'), v.name...); v.number == 0 {
+		b = append(append(b, '%'), v.name...)
+		if v.number == 0 {
 			return b
 		}
 		b = append(b, '.')

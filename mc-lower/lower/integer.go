@@ -172,7 +172,8 @@ func (l *Lowerer) divide(n *ast.Node, c class) value {
 		l.jumpIf(y, negate, label{"trap", number})
 		l.block(label{"trap", number})
 		l.trap(divisionByZero, n.Span)
-		if l.block(negate); n.Tok == scan.Percent {
+		l.block(negate)
+		if n.Tok == scan.Percent {
 			l.set(result, constant(0))
 		} else {
 			l.opTo(result, "neg", widen(x))

@@ -43,11 +43,13 @@ func (l *Lowerer) match(n *ast.Node, to destination) {
 			l.branch(arm.Y, body, next)
 			l.block(body)
 		}
-		if l.statement(arm.Z, to); certain && arm.Y == nil {
+		l.statement(arm.Z, to)
+		if certain && arm.Y == nil {
 			break
 		}
 		l.leave(&end)
-		if l.block(next); i == len(n.List)-1 {
+		l.block(next)
+		if i == len(n.List)-1 {
 			l.end("hlt")
 		}
 	}

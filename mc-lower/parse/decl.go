@@ -152,7 +152,8 @@ func (o *outline) structDecl() {
 				field.X.X, field.X.Y = typ, o.expr()
 				o.expect(scan.RBracket)
 			}
-			if o.push(field); !o.accept(scan.Comma) {
+			o.push(field)
+			if !o.accept(scan.Comma) {
 				break
 			}
 		}
@@ -245,7 +246,8 @@ func (o *outline) parameters(d *ast.Decl) {
 			o.accept(scan.Underscore)
 		}
 		param.X = typ
-		if o.push(param); !o.accept(scan.Comma) {
+		o.push(param)
+		if !o.accept(scan.Comma) {
 			break
 		}
 	}

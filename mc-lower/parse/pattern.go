@@ -68,7 +68,8 @@ func (p *Parser) namedPattern() *ast.Node {
 		n.Op, n.Tok = ast.Destructure, scan.LBrace
 		first := len(p.pending)
 		for p.tok.Kind == scan.Ident {
-			if p.push(p.labeled((*Parser).pattern)); !p.accept(scan.Comma) {
+			p.push(p.labeled((*Parser).pattern))
+			if !p.accept(scan.Comma) {
 				break
 			}
 		}

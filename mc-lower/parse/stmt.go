@@ -159,7 +159,8 @@ func (p *Parser) variables() {
 		if p.accept(scan.Assign) {
 			n.X = p.initialiser(raw)
 		}
-		if p.push(n); !p.accept(scan.Comma) {
+		p.push(n)
+		if !p.accept(scan.Comma) {
 			break
 		}
 	}
@@ -242,7 +243,8 @@ func (p *Parser) loop() *ast.Node {
 		n.Y = p.clause(scan.RParen)
 	}
 	n.Z = p.substatement()
-	if p.finish(n); len(p.pending) == first {
+	p.finish(n)
+	if len(p.pending) == first {
 		return n
 	}
 	outer := p.arena.New(ast.Block, n.Span)
@@ -273,7 +275,8 @@ func (p *Parser) jump() *ast.Node {
 		n.Value = p.stream.Numbers[p.next().Value]
 	}
 	if keyword == scan.Break {
-		if n.Op = ast.Break; p.accept(scan.Arrow) {
+		n.Op = ast.Break
+		if p.accept(scan.Arrow) {
 			n.X = p.expr()
 		}
 	}

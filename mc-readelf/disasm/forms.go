@@ -31,7 +31,8 @@ func table(pairs ...string) func() []form {
 			encoding := strings.ReplaceAll(pairs[2*i], " ", "")
 			for at, c := range []byte(encoding) {
 				bit := uint32(1) << (len(encoding) - 1 - at)
-				if f.fields[c] |= bit; c == '0' || c == '1' {
+				f.fields[c] |= bit
+				if c == '0' || c == '1' {
 					f.mask |= bit
 				}
 			}

@@ -140,7 +140,8 @@ func (d *Decoder) decodeT32(code []byte, address uint64) Instruction {
 		if in, ok = match(shortForms(), word, address); !ok {
 			return directive(".inst.n", word, 2)
 		}
-		if in.Size = 2; word>>8 == 0xbf && word&15 != 0 {
+		in.Size = 2
+		if word>>8 == 0xbf && word&15 != 0 {
 			d.it = word & 0xff
 		}
 	} else {

@@ -49,7 +49,8 @@ func (p *Printer) symbolTable(name string, t *object.Symbols) {
 			r := record{f.Display(name), hex(s.Value), s.Size, f.SymbolType(elf.ST_TYPE(s.Info)), f.SymbolBinding(elf.ST_BIND(s.Info)),
 				names.Visibility(s.Other), f.SymbolOther(s.Other), nil, "", v.Name, v.Separator() == "@@"}
 			section, special := t.Place(i)
-			if r.Special = special; special == "" {
+			r.Special = special
+			if special == "" {
 				r.Section = &section
 			}
 			return r

@@ -18,7 +18,8 @@ func (p *Printer) Object(source view.Source, f *object.File) {
 	p.file = f
 	o := p.options
 	p.nest("", "{}", func() {
-		if put(p, "file", source.Path); source.Member != "" {
+		put(p, "file", source.Path)
+		if source.Member != "" {
 			put(p, "member", source.Member)
 		}
 		for _, step := range []struct {

@@ -47,7 +47,8 @@ func (p *Printer) next(key string) {
 	if !p.first {
 		p.print(",")
 	}
-	if p.print("\n"); key != "" {
+	p.print("\n")
+	if key != "" {
 		p.print(`"` + key + `": `)
 	}
 	p.first = false

@@ -76,7 +76,8 @@ func Sections(f *object.File, only string) iter.Seq[*Section] {
 			if len(s.Blocks) == 0 {
 				continue
 			}
-			if s.readRelocations(); !yield(s) {
+			s.readRelocations()
+			if !yield(s) {
 				return
 			}
 		}

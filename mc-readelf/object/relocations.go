@@ -33,7 +33,8 @@ func (f *File) Relocations(useDynamic bool) iter.Seq[*Relocations] {
 		if useDynamic {
 			symbols := f.DynamicSymbols()
 			for _, table := range f.dynamicRelocations() {
-				if table.Symbols = symbols; !yield(table) {
+				table.Symbols = symbols
+				if !yield(table) {
 					return
 				}
 			}

@@ -47,7 +47,8 @@ func hexRow(b line, address uint64, row []byte) line {
 	b = b.str("  0x").hex(address, 8).str(" ")
 	end := len(b) + 36
 	for i, c := range row {
-		if b = append(b, hexDigits[c>>4], hexDigits[c&15]); i%4 == 3 {
+		b = append(b, hexDigits[c>>4], hexDigits[c&15])
+		if i%4 == 3 {
 			b = append(b, ' ')
 		}
 	}
@@ -75,7 +76,8 @@ func (p *Printer) stringDump(data []byte, _ uint64) {
 				b = b.str("  [").right(string(line(digits[:0]).hex(uint64(offset), 0)), 6).str("]  ")
 			}
 			part, rest, broken := bytes.Cut(text, []byte("\n"))
-			if b = b.str(safe(mem.String(part))); broken {
+			b = b.str(safe(mem.String(part)))
+			if broken {
 				b = b.str(`\n`)
 			}
 			p.write(b.str("\n"))

@@ -93,7 +93,8 @@ func (p *Printer) histograms() {
 		p.print(" Length  Number     % of total  Coverage\n")
 		for length, count := range t.Counts {
 			p.printf("%7d  %-10d (%5.1f%%)", length, count, float64(count)*100/float64(t.Buckets))
-			if covered += length * count; length > 0 {
+			covered += length * count
+			if length > 0 {
 				p.printf("    %5.1f%%", float64(covered)*100/float64(total))
 			}
 			p.print("\n")

@@ -39,7 +39,8 @@ func (p *Printer) notes() {
 					ranges[n.Type&1] = *n.Build
 				}
 				r := ranges[n.Type&1]
-				if description = "    Applies to region from " + names.Hex(r.Start); r.End != 0 {
+				description = "    Applies to region from " + names.Hex(r.Start)
+				if r.End != 0 {
 					description += " to " + names.Hex(r.End)
 				}
 			}
@@ -113,7 +114,8 @@ func (p *Printer) attributes() {
 	for _, vendor := range p.file.Attributes() {
 		p.printf("Attribute Section: %s\n", safe(vendor.Name))
 		for _, scope := range vendor.Scopes {
-			if p.print(scope.Kind + " Attributes"); scope.Kind != "File" {
+			p.print(scope.Kind + " Attributes")
+			if scope.Kind != "File" {
 				p.print(":")
 			}
 			for _, index := range scope.Indexes {

@@ -104,7 +104,8 @@ func (p *Printer) name(b line, name string, width int) line {
 	for room < len(shown) && !utf8.RuneStart(shown[room]) {
 		room--
 	}
-	if b = b.str(cut(shown, room)); ellipsis {
+	b = b.str(cut(shown, room))
+	if ellipsis {
 		b = b.str("[...]")
 	}
 	return b.pad(-width - (len(b) - start))

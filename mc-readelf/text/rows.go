@@ -60,7 +60,8 @@ type sheet struct {
 // keep takes the text back with more appended. Long text is written early, so memory does not grow with the output.
 func (s *sheet) keep(text line) {
 	const limit = 1 << 20
-	if s.text = text; len(text) > limit {
+	s.text = text
+	if len(text) > limit {
 		s.flush()
 	}
 }

@@ -137,13 +137,15 @@ func (p *Printer) relocation(b line, t *object.Relocations, r *elf.Rela64) line 
 	addend, negative := uint64(max(r.Addend, -r.Addend)), r.Addend < 0
 	switch i, ok := t.Symbol(r); {
 	case ok:
-		if b = p.relocationSymbol(b.str(" "), t.Symbols, i); t.Kind == elf.SHT_RELA && negative {
+		b = p.relocationSymbol(b.str(" "), t.Symbols, i)
+		if t.Kind == elf.SHT_RELA && negative {
 			b = b.str(" - ").hex(addend, 0)
 		} else if t.Kind == elf.SHT_RELA {
 			b = b.str(" + ").hex(addend, 0)
 		}
 	case i == 0 && t.Kind == elf.SHT_RELA:
-		if b = b.pad(p.digits() + 4); negative {
+		b = b.pad(p.digits() + 4)
+		if negative {
 			b = b.str("-")
 		}
 		b = b.hex(addend, 0)

@@ -66,7 +66,8 @@ func symbolic(b line, at object.Place) line {
 	if at.Symbol == "" {
 		return b
 	}
-	if b = b.str(" <").str(safe(at.Symbol)); at.Offset != 0 {
+	b = b.str(" <").str(safe(at.Symbol))
+	if at.Offset != 0 {
 		b = b.str("+0x").hex(at.Offset, 0)
 	}
 	return b.str(">")

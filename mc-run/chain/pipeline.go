@@ -74,7 +74,8 @@ func (r *runner) start(s stage, input *os.File) (p process, output *os.File, err
 	cmd := exec.CommandContext(r.ctx, s.command[0], args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = r.dir, input, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	if p.Cmd = cmd; s.passes != "" {
+	p.Cmd = cmd
+	if s.passes != "" {
 		output, p.pipe, err = os.Pipe()
 		cmd.Stdout = p.pipe
 	}

@@ -54,7 +54,8 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 	out := Operand(cmp.Or(b.Out, scratch+"/program"))
 	p := &Plan{dir: b.Dir, Product: out, Sysroot: Under(b.Dir, b.Sysroot)}
 	if b.Out != "" {
-		if p.Product = Under(b.Dir, b.Out); filepath.Dir(b.Out) != "." {
+		p.Product = Under(b.Dir, b.Out)
+		if filepath.Dir(b.Out) != "." {
 			p.folder = Operand(filepath.Dir(p.Product))
 		}
 	}
@@ -87,7 +88,8 @@ func (b *Build) Plan(tree string) (*Plan, error) {
 	}
 	switch {
 	case b.Linker != "":
-		if p.combine = (command{b.Linker}); b.Linker == "mc-ld" || b.Linker == "ld.mc" {
+		p.combine = (command{b.Linker})
+		if b.Linker == "mc-ld" || b.Linker == "ld.mc" {
 			p.combine[0] = tool(b.Linker)
 		}
 		p.combine = append(p.combine, b.expand(out, objects)...)
@@ -160,7 +162,8 @@ func (b *Build) compile(tool func(string) string, source, stem, object string) [
 		assemble.command = slices.Concat(assemble.command, targetArgs, command{source})
 		return []stage{assemble}
 	}
-	if lower = append(lower, targetArgs...); b.Debug {
+	lower = append(lower, targetArgs...)
+	if b.Debug {
 		lower = append(lower, "-g")
 	}
 	for _, dir := range b.IncludeDirs {

@@ -31,7 +31,8 @@ func (p *Plan) Script(last []string) string {
 	if p.dir != "" && p.dir != "." {
 		steps = []string{"(\n\tCDPATH= cd -P " + quote(Operand(p.dir)) + "\n\t" + strings.Join(steps, "\n\t") + "\n)"}
 	}
-	if lines = append(lines, steps...); p.draft != "" {
+	lines = append(lines, steps...)
+	if p.draft != "" {
 		lines = append(lines, command{"mv", "-f", p.draft, Operand(p.Product)}.String())
 	}
 	if p.streamed() {

@@ -68,7 +68,8 @@ func run(c *cli.Context, argv []string) (err error) {
 		}
 	}
 	files, args := split(c.Args().Slice(), argv)
-	if r.options.Args = args; len(files) == 0 {
+	r.options.Args = args
+	if len(files) == 0 {
 		if _, err := os.Stat(project.FileName); err != nil {
 			return errors.New("nothing to run: name a program, or go to a folder with an mc.toml; see mc-run --help")
 		}

@@ -63,7 +63,8 @@ func (image *Image) readHeaders() error {
 		case melf.ProgHeap:
 			c.heapSize, c.heapLimit = p.Memsz, p.Paddr
 		case melf.ProgLife:
-			if image.life = p.Vaddr; !image.program.hasCodeAt(p.Vaddr) {
+			image.life = p.Vaddr
+			if !image.program.hasCodeAt(p.Vaddr) {
 				return fmt.Errorf("has its _life at %#x, where there is no code", p.Vaddr)
 			}
 		}

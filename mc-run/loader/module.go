@@ -183,7 +183,8 @@ func (m *module) readDynamic() error {
 		if tag == elf.DT_NULL {
 			break
 		}
-		if m.tags[tag] = entry.Val; tag == elf.DT_NEEDED {
+		m.tags[tag] = entry.Val
+		if tag == elf.DT_NEEDED {
 			needed = append(needed, entry.Val)
 		}
 	}

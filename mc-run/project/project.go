@@ -87,10 +87,12 @@ func Parse(source *diag.Source) (*chain.Build, error) {
 func (p *project) take(s *setting) error {
 	var tables, names []string
 	for _, k := range keys {
-		if tables = append(tables, "["+k.table+"]"); k.table != s.path[0] {
+		tables = append(tables, "["+k.table+"]")
+		if k.table != s.path[0] {
 			continue
 		}
-		if names = append(names, k.name); len(s.path) == 2 && (k.name == s.path[1] || k.name == anyName) {
+		names = append(names, k.name)
+		if len(s.path) == 2 && (k.name == s.path[1] || k.name == anyName) {
 			p.places[k.table+"."+k.name] = s.at
 			return k.take(p, s)
 		}
@@ -134,7 +136,8 @@ func choose[T ~string](s *setting, to *T, choices ...T) error {
 func (p *project) takeOS(s *setting) error {
 	var name string
 	err := choose(s, &name, target.Linux.String(), target.MELF.String())
-	if p.HasTarget = true; name == target.MELF.String() {
+	p.HasTarget = true
+	if name == target.MELF.String() {
 		p.Target.OS = target.MELF
 	}
 	return err
