@@ -1,6 +1,6 @@
 # make bench measures everything, writes the tables to build/bench.md and redraws the chart.
 # To choose, and write nothing: make bench BENCH='-runs 3 clang tools'
-BENCH ?= -markdown build/bench.md -chart docs/performance.svg
+BENCH ?= -runs 9 -markdown build/bench.md -chart docs/performance.svg
 
 .PHONY: bench
 bench: all
