@@ -22,7 +22,8 @@ func Rule(product string, sources, found []string) (string, error) {
 			rule.WriteString(" \\\n ")
 			empty.WriteString(target(path) + "\n")
 		}
-		if path = quote(path, "|"); i == 0 {
+		path = quote(path, "|")
+		if i == 0 {
 			path = hideEquals(path)
 		}
 		rule.WriteString(" " + path)
@@ -47,7 +48,8 @@ func quote(path, special string) string {
 		case c == '$':
 			b.WriteByte('$')
 		}
-		if b.WriteByte(c); c == '\\' {
+		b.WriteByte(c)
+		if c == '\\' {
 			backslashes++
 		} else {
 			backslashes = 0

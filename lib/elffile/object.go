@@ -161,7 +161,8 @@ func (w *objectWriter) addSection(s *Section) {
 	if g := s.Group; g != nil {
 		words := []uint32{g.Flags}
 		for _, member := range g.Members {
-			if words = append(words, member); w.relocsAt[member] != 0 {
+			words = append(words, member)
+			if w.relocsAt[member] != 0 {
 				words = append(words, w.relocsAt[member])
 			}
 		}

@@ -100,7 +100,8 @@ func (r *objectReader) readReferences(index uint32, h *elf.Section64, contents [
 		return nil
 	}
 	s := &r.Object.Sections[r.number[index]-1]
-	if s.Link = r.numberOf(h.Link); h.Link != 0 && h.Link == r.symtab {
+	s.Link = r.numberOf(h.Link)
+	if h.Link != 0 && h.Link == r.symtab {
 		s.Link = SymbolTable
 	}
 	if kind != elf.SHT_GROUP {
@@ -121,7 +122,8 @@ func (r *objectReader) readReferences(index uint32, h *elf.Section64, contents [
 
 func (r *objectReader) readRelocs(section uint32, rela bool, contents []byte) error {
 	relocs := r.Rels
-	if r.Rela = rela; rela {
+	r.Rela = rela
+	if rela {
 		relocs = r.Relas
 	}
 	if section == 0 {

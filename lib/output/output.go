@@ -92,7 +92,8 @@ func namesDescriptor(path string) bool {
 		if err != nil {
 			return false
 		}
-		if path = next; !filepath.IsAbs(next) {
+		path = next
+		if !filepath.IsAbs(next) {
 			path = folder + next
 		}
 	}

@@ -64,7 +64,8 @@ func (r *request) change(l *library.Library, exists bool, log *strings.Builder) 
 		r.format.Warn(fmt.Errorf("%s has no member %s, so members go to its end", r.path, r.position))
 	}
 	note := func(action byte, name string) {
-		if changed = true; r.verbose {
+		changed = true
+		if r.verbose {
 			fmt.Fprintf(log, "%c - %s\n", action, printable.String(name))
 		}
 	}

@@ -72,7 +72,8 @@ func parseScript(source *diag.Source) ([]statement, error) {
 			word := text[start:at]
 			if c == '"' {
 				length := strings.IndexAny(text[start+1:], "\"\n")
-				if word, at = text[start+1:][:length], start+length+2; text[at-1] != '"' {
+				word, at = text[start+1:][:length], start+length+2
+				if text[at-1] != '"' {
 					return nil, diag.Span{Source: source, Start: start, End: at - 1}.Errorf("the quotes are not closed")
 				}
 			}

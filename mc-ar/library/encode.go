@@ -80,7 +80,8 @@ func writePieces(file *os.File, pieces [][]byte) error {
 		first := pieces[0]
 		pieces[0] = first[:min(len(first), maxBytes)]
 		n, err := unix.Writev(int(file.Fd()), pieces[:count])
-		if pieces[0] = first; errors.Is(err, unix.EINTR) {
+		pieces[0] = first
+		if errors.Is(err, unix.EINTR) {
 			continue
 		} else if err != nil {
 			return err

@@ -72,7 +72,8 @@ func (l *Library) layOut(format Format) (*layout, error) {
 			return nil, fmt.Errorf("%s is too large for an archive", m.Name)
 		}
 		offsets[i], last = end, end
-		if end += archive.HeaderSize; !l.Thin {
+		end += archive.HeaderSize
+		if !l.Thin {
 			end += m.Size + m.Size&1
 		}
 	}
@@ -82,7 +83,8 @@ func (l *Library) layOut(format Format) (*layout, error) {
 			format.wideFrom = math.MaxUint32 + 1
 		}
 		word, size := 4, (4+4*count+namesSize+1)&^1
-		if out.indexName = "/"; start+archive.HeaderSize+uint64(size)+last >= format.wideFrom {
+		out.indexName = "/"
+		if start+archive.HeaderSize+uint64(size)+last >= format.wideFrom {
 			out.indexName, word, size = "/SYM64/", 8, (8+8*count+namesSize+7)&^7
 		}
 		start += archive.HeaderSize + uint64(size)

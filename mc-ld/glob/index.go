@@ -47,7 +47,8 @@ func NewIndex(patterns []string) *Index {
 	}
 	for i, pattern := range patterns {
 		text := needle(pattern)
-		if x.needles[i] = text; x.byRun == nil || len(text) < runLength {
+		x.needles[i] = text
+		if x.byRun == nil || len(text) < runLength {
 			x.unfiled = append(x.unfiled, i)
 			continue
 		}

@@ -40,7 +40,8 @@ func protect(addr, size uint64, access int) error {
 
 func (m *mapping) unmap() error {
 	old := *m
-	if *m = (mapping{}); old.size == 0 {
+	*m = mapping{}
+	if old.size == 0 {
 		return nil
 	}
 	return os.NewSyscallError("munmap", unix.MunmapPtr(unsafe.Pointer(at[byte](uintptr(old.start))), uintptr(old.size)))

@@ -106,7 +106,8 @@ func (h *host) ReserveTLS(template []byte, size, align uint64) (distance int64, 
 
 func (h *host) releaseTLS() error {
 	handle := h.tls
-	if h.tls = 0; handle == 0 {
+	h.tls = 0
+	if handle == 0 {
 		return nil
 	}
 	return purego.Dlclose(handle)

@@ -54,7 +54,8 @@ func (l *Layout) Assign() error {
 		if measures {
 			l.data = dataSegment{hasRelro: hasRelro}
 		}
-		if l.run(); measures && l.placeDataSegment() {
+		l.run()
+		if measures && l.placeDataSegment() {
 			l.run()
 		}
 		if l.relocatable && !l.recalls && !l.followLinks() {
@@ -182,7 +183,8 @@ func (l *Layout) runSection(s *section) {
 	}
 	dot, r := l.dot, l.regionOf(s)
 	ownAlign, subAlign := l.power(s.desc.Align), l.power(s.desc.SubAlign)
-	if s.minAlign = ownAlign; s.hasInput {
+	s.minAlign = ownAlign
+	if s.hasInput {
 		s.minAlign = max(ownAlign, subAlign)
 	}
 	s.Align = l.alignment(s)
@@ -357,7 +359,8 @@ func (l *Layout) flush() {
 // publishData lists the bytes that the scripts put into each section.
 func (l *Layout) publishData() {
 	for _, s := range l.sections[1:] {
-		if s.Data = s.Data[:0]; !s.kept || s.desc == &plainSection || !s.traits.has(hasBytes) {
+		s.Data = s.Data[:0]
+		if !s.kept || s.desc == &plainSection || !s.traits.has(hasBytes) {
 			continue
 		}
 		fill := l.sectionFill(s)

@@ -34,7 +34,8 @@ func (l *Layout) Check() error {
 	errs = append(errs, l.checkAddressSpace(sections))
 	if !l.cfg.NoCheckSections {
 		misfits := l.checkRegions(sections)
-		if errs = append(errs, misfits...); len(misfits) == 0 { // an overflow is often an overlap too
+		errs = append(errs, misfits...)
+		if len(misfits) == 0 { // an overflow is often an overlap too
 			errs = append(errs, checkOverlaps(sections)...)
 		}
 	}

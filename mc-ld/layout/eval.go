@@ -172,7 +172,8 @@ func (l *Layout) evalSymbol(e *script.Expr) value {
 		if !ok {
 			return l.fault(e, "undefined symbol %s referenced in expression", e.Name)
 		}
-		if v.n = input.Addr; input.Out != 0 {
+		v.n = input.Addr
+		if input.Out != 0 {
 			v.base = l.sections[input.Out]
 			v.n -= v.base.Addr
 		}
@@ -235,7 +236,8 @@ func (l *Layout) evalBinary(e *script.Expr, x value) value {
 		if b == 0 && (e.Op == script.Divide || e.Op == script.Remainder) {
 			return l.fault(e, "division by zero")
 		}
-		if result.n = arithmetic(e.Op, a, b); alike {
+		result.n = arithmetic(e.Op, a, b)
+		if alike {
 			return l.literal(result.n)
 		}
 	}

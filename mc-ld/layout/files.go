@@ -47,7 +47,8 @@ func (x *fileIndex) add(text string, excludes bool, rule int) {
 func (x *fileIndex) finish() {
 	texts := make([]string, len(x.patterns))
 	for i, p := range x.patterns {
-		if texts[i] = p.text; strings.HasSuffix(p.text, ":") {
+		texts[i] = p.text
+		if strings.HasSuffix(p.text, ":") {
 			texts[i] += "*"
 		}
 		x.hasColons = x.hasColons || strings.Contains(p.text, ":")

@@ -60,7 +60,8 @@ func (w *MapWriter) Extent(indent int, name string, addr, size uint64, text stri
 		width++
 	}
 	w.pad(len(w.line) + max(1, 11-width))
-	if w.hex(size, 1); text != "" || indent > 0 {
+	w.hex(size, 1)
+	if text != "" || indent > 0 {
 		w.line = append(w.line, ' ')
 	}
 	w.end(text)
@@ -84,7 +85,8 @@ func (l *Layout) WriteRegions(w *MapWriter) {
 		start := len(w.line)
 		w.address(origin)
 		w.pad(start + 19)
-		if w.address(length); attributes != "" {
+		w.address(length)
+		if attributes != "" {
 			w.pad(start + 38)
 		}
 		w.end(attributes)
@@ -118,7 +120,8 @@ func (l *Layout) WriteMap(w *MapWriter, member func(SectionID)) {
 		case s.disabled && s.Name != script.Discard:
 			continue
 		}
-		if w.end(""); !s.counts {
+		w.end("")
+		if !s.counts {
 			w.end(s.Name)
 		} else if s.Load != s.Addr && !l.relocatable {
 			load := MapWriter{Is64: w.Is64}

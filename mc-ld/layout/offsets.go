@@ -109,7 +109,8 @@ func (l *Layout) placeLoad(p *plan, segment *elf.Prog64) {
 	}
 	hasHeaders := p.fileHeader || p.programHeaders
 	if len(p.sections) == 0 {
-		if segment.Paddr = p.load; hasHeaders {
+		segment.Paddr = p.load
+		if hasHeaders {
 			start, end := l.headerRange(p)
 			segment.Off, segment.Filesz, segment.Memsz, segment.Vaddr = start, end-start, end-start, p.addr
 		}
@@ -165,7 +166,8 @@ func (l *Layout) describeSegment(p *plan, segment, headers *elf.Prog64) {
 	case p.typ == elf.PT_GNU_STACK:
 		segment.Align, segment.Memsz = 16, l.cfg.StackSize
 		if !p.hasFlags {
-			if segment.Flags = uint32(elf.PF_R | elf.PF_W); l.ExecStack {
+			segment.Flags = uint32(elf.PF_R | elf.PF_W)
+			if l.ExecStack {
 				segment.Flags |= uint32(elf.PF_X)
 			}
 		}

@@ -283,7 +283,8 @@ func (l *Layout) placeNew(s *section, last *lastOrphans) {
 			at = l.spotAfter(&l.steps)
 		}
 	}
-	if last.ofKind[k] = s; k == noteKind && !l.relocatable {
+	last.ofKind[k] = s
+	if k == noteKind && !l.relocatable {
 		align := l.summarize(s).align & 63
 		if note := last.note[align]; note != nil {
 			model, at = note, &note.step

@@ -212,7 +212,8 @@ func (l *Layout) describeSection(s *section) {
 		case *script.InputSections:
 			continue
 		case *script.Data:
-			if s.traits |= loaded; !s.used {
+			s.traits |= loaded
+			if !s.used {
 				s.traits |= readOnly
 			}
 		}
@@ -346,7 +347,8 @@ func (l *Layout) chooseOutputs() {
 	for _, s := range order {
 		l.ByID[s.ID] = &s.Output
 		s.kept, s.counts = l.isNeeded(s)
-		if s.near = last; !s.kept {
+		s.near = last
+		if !s.kept {
 			continue
 		}
 		s.near = s

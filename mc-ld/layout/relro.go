@@ -27,7 +27,8 @@ type dataSegment struct {
 func (d *dataSegment) align(dot, maxPage, commonPage uint64) uint64 {
 	if !d.placed {
 		d.dot, d.maxPage, d.commonPage, d.started = dot, max(maxPage, 1), max(commonPage, 1), true
-		if d.base = alignUp(dot, maxPage); !d.hasRelro {
+		d.base = alignUp(dot, maxPage)
+		if !d.hasRelro {
 			d.base += dot & (d.maxPage - 1)
 		}
 	} else if dot != d.dot {
@@ -42,7 +43,8 @@ func (d *dataSegment) endRelro(dot, tail uint64) uint64 {
 	if !d.hasRelro {
 		return dot
 	}
-	if d.relroEnd, d.relroTail = dot+tail, tail; d.placed {
+	d.relroEnd, d.relroTail = dot+tail, tail
+	if d.placed {
 		d.relroEnd = alignUp(d.relroEnd, d.maxPage)
 	}
 	return d.relroEnd - tail

@@ -67,7 +67,8 @@ func (l *Layout) planSegments() []plan {
 	}
 	named := func(name string) func(*section) bool { return func(s *section) bool { return s.Name == name } }
 
-	if single(elf.PT_INTERP, named(".interp")); len(plans) > 0 {
+	single(elf.PT_INTERP, named(".interp"))
+	if len(plans) > 0 {
 		plans = slices.Insert(plans, 0, plan{typ: elf.PT_PHDR, programHeaders: true})
 	}
 	plans = l.planLoads(plans, sections)
@@ -142,7 +143,8 @@ func (l *Layout) planLoads(plans []plan, sections []*section) []plan {
 		if members := sections[start:i]; headers || slices.ContainsFunc(members, func(s *section) bool { return !s.traits.overlaid() }) {
 			plans = append(plans, plan{typ: elf.PT_LOAD, sections: members, fileHeader: headers, programHeaders: headers})
 		}
-		if start, headers = i, false; i < len(sections) {
+		start, headers = i, false
+		if i < len(sections) {
 			has = sections[i].traits ^ readOnly
 		}
 	}

@@ -82,7 +82,8 @@ func (l *Layout) sortGroup(g *group) {
 	for i, id := range g.members {
 		in := &l.inputs[id]
 		k := sortable{id: id, name: l.host.SectionName(id), align: in.Align, order: l.rules[in.Rule&^keptRule].order}
-		if k.priority = -1; k.order.First == script.ByPriority || !uniform {
+		k.priority = -1
+		if k.order.First == script.ByPriority || !uniform {
 			k.priority = initPriority(k.name)
 		}
 		if byFile {

@@ -148,7 +148,8 @@ func (l *Layout) publishSymbols() {
 	var waiting []int // for the next section
 	moved, ended := false, false
 	own := func(index int, s *section) {
-		if l.Symbols[index].Value.Out = 0; s != nil {
+		l.Symbols[index].Value.Out = 0
+		if s != nil {
 			l.Symbols[index].Value.Out = s.ID
 		}
 	}
@@ -165,7 +166,8 @@ func (l *Layout) publishSymbols() {
 		case state.value.base != nil:
 			own(st.index, state.value.base.near)
 		case state.fromDot && !l.relocatable || l.cfg.PIC():
-			if own(st.index, before); before == nil || moved && !ended {
+			own(st.index, before)
+			if before == nil || moved && !ended {
 				waiting = append(waiting, st.index)
 			}
 		}

@@ -67,7 +67,8 @@ func (l *linker) mergeAttributes() {
 	if merger.Set == nil {
 		return
 	}
-	if l.options.Core = merger.Set.Core(); !l.relocatable() {
+	l.options.Core = merger.Set.Core()
+	if !l.relocatable() {
 		l.flags |= merger.Set.FloatFlag()
 	}
 	l.fillWith(l.make(".ARM.attributes", shtAttributes, 0, 1, 0), merger.Set.Encode())

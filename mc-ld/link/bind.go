@@ -124,7 +124,8 @@ func (l *linker) bind(id symID, state symbolState, report bool) {
 	case elf.STT_FUNC:
 		s.attrs = isFunc
 	case elf.STT_GNU_IFUNC:
-		if s.attrs = isFunc; state.rank > sharedDef {
+		s.attrs = isFunc
+		if state.rank > sharedDef {
 			s.attrs |= ifunc
 		}
 	case elf.STT_TLS:
@@ -135,7 +136,8 @@ func (l *linker) bind(id symID, state symbolState, report bool) {
 		s.attrs |= l.undefinedAttrs(id, state, report)
 		return
 	case state.rank == sharedDef:
-		if s.attrs |= imported | preemptible; f.isUntypedCode(sym) {
+		s.attrs |= imported | preemptible
+		if f.isUntypedCode(sym) {
 			s.attrs |= isFunc
 		}
 		return
@@ -143,7 +145,8 @@ func (l *linker) bind(id symID, state symbolState, report bool) {
 		s.attrs, s.addr = s.attrs|absolute, sym.Value
 	case state.rank == commonDef || f == l.own:
 	default:
-		if s.sec, l.details[id].value = f.sectionOf(ref.index), sym.Value; s.sec == 0 {
+		s.sec, l.details[id].value = f.sectionOf(ref.index), sym.Value
+		if s.sec == 0 {
 			s.attrs |= discarded
 		}
 	}
@@ -159,7 +162,8 @@ func (l *linker) undefinedAttrs(id symID, state symbolState, report bool) attr {
 	switch {
 	case l.relocatable():
 	case state.flags&wanted == 0:
-		if a = undefinedWeak; mayImport && l.cfg.DynamicUndefWeak.Or(true) {
+		a = undefinedWeak
+		if mayImport && l.cfg.DynamicUndefWeak.Or(true) {
 			a |= imported | preemptible
 		}
 	case state.flags&(ownOnly|lostDef) != 0 || strings.Contains(l.names.text[id], "@"):
@@ -168,7 +172,8 @@ func (l *linker) undefinedAttrs(id symID, state symbolState, report bool) attr {
 		if report && !slices.Contains(l.cfg.IgnoreUnresolved, l.names.text[id]) {
 			a = unresolved
 		}
-		if a |= undefinedWeak; mayImport {
+		a |= undefinedWeak
+		if mayImport {
 			a |= imported | preemptible
 		}
 	}

@@ -168,7 +168,8 @@ func (l *linker) addThunks() {
 	if fresh {
 		*s = survey{}
 		for _, out := range l.layout.Outputs {
-			if s.bounds = append(s.bounds, out.Addr, out.Size); isCode(out.Flags) {
+			s.bounds = append(s.bounds, out.Addr, out.Size)
+			if isCode(out.Flags) {
 				s.watched = append(s.watched, out.Members...)
 			}
 		}
@@ -220,7 +221,8 @@ func (l *linker) findStranded(stranded *[]branch, id secID) (safe bool) {
 			continue
 		}
 		pad, needed := l.padFor(&b)
-		if safe = false; l.impossible(&b) == "" && (l.thunkInReach(&b) == nil || needed && l.nearest(pad, b.to) == nil) {
+		safe = false
+		if l.impossible(&b) == "" && (l.thunkInReach(&b) == nil || needed && l.nearest(pad, b.to) == nil) {
 			*stranded = append(*stranded, b)
 		}
 	}

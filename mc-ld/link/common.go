@@ -37,7 +37,8 @@ func (l *linker) meetCommon(id symID, ref symbolRef, r rank) {
 			room.size = max(room.size, f.syms[theirs.index].Size) // the library's code will use this copy
 		}
 	}
-	if l.commons[id] = room; wins {
+	l.commons[id] = room
+	if wins {
 		s.rank, l.defs[id] = r, ref
 	}
 }
@@ -88,7 +89,8 @@ func (l *linker) allocateCommons() {
 			ids = append(ids, id)
 		}
 	}
-	if l.inLinkOrder(ids); l.cfg.SortCommon != "" {
+	l.inLinkOrder(ids)
+	if l.cfg.SortCommon != "" {
 		slices.SortStableFunc(ids, func(a, b symID) int {
 			if l.cfg.SortCommon == "descending" {
 				a, b = b, a

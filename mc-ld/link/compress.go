@@ -133,7 +133,8 @@ func withZeros(chunks []chunk, size uint64) (all []chunk) {
 		for ; end < c.offset; end += jobSize {
 			all = append(all, chunk{end, min(c.offset-end, jobSize), func(_ *worker, out []byte) { clear(out) }})
 		}
-		if end = c.offset + c.size; c.size > 0 {
+		end = c.offset + c.size
+		if c.size > 0 {
 			all = append(all, c)
 		}
 	}

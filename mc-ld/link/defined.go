@@ -124,7 +124,8 @@ func (l *linker) defineScriptSymbols() {
 					return layout.Value{Addr: l.resolverOf(&referent{id: to}), Out: l.secs[resolver].Out}
 				}
 			}
-			if sym.Shndx = 1; original.Shndx == uint16(elf.SHN_ABS) {
+			sym.Shndx = 1
+			if original.Shndx == uint16(elf.SHN_ABS) {
 				sym.Shndx = original.Shndx
 			}
 		}

@@ -154,7 +154,8 @@ func (l *linker) writeGNUHash(out []byte) {
 		if buckets[bucket] == 0 {
 			buckets[bucket] = uint32(l.firstExport + 1 + i)
 		}
-		if chains[i] = s.hash &^ 1; i+1 == len(exports) || exports[i+1].hash%l.buckets != bucket {
+		chains[i] = s.hash &^ 1
+		if i+1 == len(exports) || exports[i+1].hash%l.buckets != bucket {
 			chains[i] |= 1
 		}
 	}
@@ -210,7 +211,8 @@ func (l *linker) sizeVersions() {
 			firstIndex[f], next = next, next+len(versions)
 		}
 	}
-	if l.fillWith(m.verneed, table); next == firstVersion {
+	l.fillWith(m.verneed, table)
+	if next == firstVersion {
 		return
 	}
 	for i, s := range l.dynsyms {

@@ -140,13 +140,15 @@ func (l *linker) appendIndexEntries(entries []indexEntry, id secID) []indexEntry
 func (l *linker) writeUnwindIndex(out []byte) {
 	put := func(offset int, addr uint32) {
 		distance := int32(addr - uint32(l.addr(l.indexSection)) - uint32(offset))
-		if arch.PutPrel31(out[offset:], uint64(distance)); arch.Prel31(out[offset:]) != int64(distance) {
+		arch.PutPrel31(out[offset:], uint64(distance))
+		if arch.Prel31(out[offset:]) != int64(distance) {
 			l.log.faultf(".ARM.exidx at %#x cannot describe %#x, which is more than 1 GiB away", l.addr(l.indexSection), addr)
 		}
 	}
 	for i, e := range l.indexEntries {
 		put(i*indexEntrySize, e.start)
-		if binary.LittleEndian.PutUint32(out[i*indexEntrySize+4:], e.word); e.word == 0 {
+		binary.LittleEndian.PutUint32(out[i*indexEntrySize+4:], e.word)
+		if e.word == 0 {
 			put(i*indexEntrySize+4, e.table)
 		}
 	}

@@ -72,7 +72,8 @@ func (l *linker) explainLive() {
 		f := l.files[in.file]
 		for i := 0; i < len(in.rels) && in.kind == copied && l.secs[id].Flags&elf.SHF_ALLOC != 0; i++ {
 			index, why := elf.R_SYM64(in.rels[i].Info), cause{id, in.rels[i].Off}
-			if reach(l.sectionBehind(f, index), why); index >= f.firstGlobal && int(index) < len(f.syms) {
+			reach(l.sectionBehind(f, index), why)
+			if index >= f.firstGlobal && int(index) < len(f.syms) {
 				for _, bound := range l.bounds[f.ids[index-f.firstGlobal]] {
 					reach(bound, why)
 				}

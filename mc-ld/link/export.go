@@ -167,7 +167,8 @@ func (l *linker) applySymbolVersions() {
 			} else if n < 0 {
 				l.log.errorf("%s: symbol %s has undefined version %s", f, f.symbolName(index), version)
 			}
-			if l.details[id].version = uint16(firstVersion + n); isDefault {
+			l.details[id].version = uint16(firstVersion + n)
+			if isDefault {
 				continue
 			}
 			l.details[id].version |= versionHidden

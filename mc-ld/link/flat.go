@@ -30,7 +30,8 @@ func (l *linker) loadedPieces(image []byte, format config.Format) []flat.Piece {
 	slices.SortStableFunc(outs, func(a, b *layout.Output) int { return cmp.Compare(a.Load, b.Load) })
 	pieces := make([]flat.Piece, len(outs))
 	for i, out := range outs {
-		if pieces[i] = (flat.Piece{Addr: out.Load, Data: image[out.Offset:][:out.Size]}); i == 0 {
+		pieces[i] = flat.Piece{Addr: out.Load, Data: image[out.Offset:][:out.Size]}
+		if i == 0 {
 			continue
 		}
 		report := l.log.warnf

@@ -81,7 +81,8 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 			if !ok {
 				return fmt.Errorf("the record at %#x does not point at a CIE", at)
 			}
-			if r.cie = cie; r.firstRel < r.endRel && int(elf.R_SYM64(in.rels[r.firstRel].Info)) < len(f.syms) &&
+			r.cie = cie
+			if r.firstRel < r.endRel && int(elf.R_SYM64(in.rels[r.firstRel].Info)) < len(f.syms) &&
 				!l.coversNothing(data[at+8:at+size], &in.rels[r.firstRel]) {
 				r.function = f.sectionOf(elf.R_SYM64(in.rels[r.firstRel].Info))
 			}
@@ -217,7 +218,8 @@ func (l *linker) placeRecords(sections []secID) {
 			}
 			r.home, r.out, size = id, size, size+uint32(alignUp(uint64(r.size), 4))
 		}
-		if l.secs[id].Size = uint64(size); n > 0 {
+		l.secs[id].Size = uint64(size)
+		if n > 0 {
 			l.secs[id].Align = min(l.secs[id].Align, 2) // padding would read as the terminator
 		}
 	}

@@ -100,7 +100,8 @@ func (l *linker) addOutputs(first int) {
 		s.Section64 = elf.Section64{Type: uint32(out.Type), Flags: uint64(out.Flags), Addr: out.Addr, Off: out.Offset, Size: out.Size, Addralign: out.Align}
 		s.name, s.placed, s.symbol = out.Name, out.Flags&elf.SHF_ALLOC != 0 && !l.relocatable(), uint32(1+i)
 		s.chunks = func(offset uint64) []chunk { return l.outputChunks(out, offset) }
-		if l.describeOutput(out, s); relocCounts[i] > 0 {
+		l.describeOutput(out, s)
+		if relocCounts[i] > 0 {
 			s.relocs, l.sections[index+1] = index+1, l.relocSectionOf(out, relocCounts[i])
 		}
 	})
@@ -219,7 +220,8 @@ func (l *linker) assignOffsets() {
 		if s.placed {
 			continue
 		}
-		if s.Off = alignUp(end, min(max(s.Addralign, 1), l.arch.MaxPageSize)); elf.SectionType(s.Type) != elf.SHT_NOBITS {
+		s.Off = alignUp(end, min(max(s.Addralign, 1), l.arch.MaxPageSize))
+		if elf.SectionType(s.Type) != elf.SHT_NOBITS {
 			end = s.Off + s.Size
 		}
 	}
@@ -244,12 +246,14 @@ func (l *linker) assignOffsets() {
 func (l *linker) planHeaders(namesIndex uint32) {
 	h, segments := &l.header, l.layout.Segments
 	h.Type, h.Machine, h.Flags = uint16(l.fileType()), uint16(l.archID.Machine()), l.flags
-	if h.Ident[elf.EI_OSABI], h.Ident[elf.EI_ABIVERSION] = l.abi(); l.relocatable() {
+	h.Ident[elf.EI_OSABI], h.Ident[elf.EI_ABIVERSION] = l.abi()
+	if l.relocatable() {
 		segments = nil
 	} else {
 		h.Entry, h.Phoff, h.Phnum = l.entryAddress(), uint64(l.enc.HeaderSize()), uint16(len(segments))
 	}
-	if h.Shnum, h.Shstrndx = uint16(len(l.sections)), uint16(namesIndex); len(l.sections) >= int(elf.SHN_LORESERVE) {
+	h.Shnum, h.Shstrndx = uint16(len(l.sections)), uint16(namesIndex)
+	if len(l.sections) >= int(elf.SHN_LORESERVE) {
 		h.Shnum, h.Shstrndx = 0, uint16(elf.SHN_XINDEX)
 		l.sections[0].Size, l.sections[0].Link = uint64(len(l.sections)), namesIndex
 	}

@@ -147,7 +147,8 @@ func (l *linker) readIndex(w *worker, lib *library) {
 			hasMachO = hasMachO || isMachO
 			runs = append(runs, run{offset, len(ids), len(ids)})
 		}
-		if runs[len(runs)-1].to++; isMachO {
+		runs[len(runs)-1].to++
+		if isMachO {
 			name = macho.SymbolName(name)
 		}
 		if strings.IndexByte(name, '@') >= 0 {

@@ -154,7 +154,8 @@ func (l *linker) mapExtractions(w io.Writer) {
 	for _, e := range l.extractions {
 		reason := "(--whole-archive)"
 		if e.symbol != 0 {
-			if reason = "(" + l.nameOf(e.symbol) + ")"; e.by.file != 0 {
+			reason = "(" + l.nameOf(e.symbol) + ")"
+			if e.by.file != 0 {
 				reason = l.files[e.by.file].String() + " " + reason
 			}
 		}

@@ -120,7 +120,8 @@ func (l *linker) loadInputs() {
 	for _, in := range inputs {
 		l.log.fail(l.addInput(in))
 	}
-	if l.addNamedFiles(); l.log.failed() {
+	l.addNamedFiles()
+	if l.log.failed() {
 		return
 	}
 	if !l.hasArch {
@@ -277,7 +278,8 @@ func (l *linker) addScript(source *diag.Source, in config.Input) error {
 func (l *linker) addScriptInput(scriptPath string, named script.Input, in config.Input) error {
 	in.Name, in.Data, in.AsNeeded = named.Name, nil, in.AsNeeded || named.AsNeeded
 	in.Binary = in.Binary || named.Binary
-	if in.Kind = config.Library; named.Library {
+	in.Kind = config.Library
+	if named.Library {
 		return l.addInput(in)
 	}
 	path, data, err := l.findNamedByScript(scriptPath, named.Name)

@@ -226,7 +226,8 @@ func (m *memoryLink) writeInPlace() error {
 			}
 		})
 	}
-	if write(threadLocal); m.tls.Memsz > 0 {
+	write(threadLocal)
+	if m.tls.Memsz > 0 {
 		distance, err := m.host.ReserveTLS(m.bytesAt(m.tls.Vaddr, m.tls.Filesz), m.tls.Memsz, m.tls.Align)
 		if err != nil {
 			return err

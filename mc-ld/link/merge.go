@@ -113,7 +113,8 @@ func (l *linker) mergePieces() {
 				p.home, p.out, size = uint32(m.sec), uint32(start), start+uint64(p.out)
 			}
 		}
-		if l.secs[m.sec].Size = size; size == 0 {
+		l.secs[m.sec].Size = size
+		if size == 0 {
 			l.secs[m.sec].Align = 0
 		}
 	})

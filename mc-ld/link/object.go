@@ -146,7 +146,8 @@ func (l *linker) readHeaders(f *file) error {
 	}
 	table := elf.SHT_DYNSYM
 	if f.shared == nil {
-		if table = elf.SHT_SYMTAB; elf.Type(h.Type) != elf.ET_REL {
+		table = elf.SHT_SYMTAB
+		if elf.Type(h.Type) != elf.ET_REL {
 			return fmt.Errorf("is of type %s, not a relocatable object", elf.Type(h.Type))
 		}
 	}
@@ -208,7 +209,8 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 				mem.PrefetchStart(l.names.text[indexed[lookAhead]])
 			}
 			id := indexed[0]
-			if indexed = indexed[1:]; isCString(f.strtab, s.Name, l.names.text[id]) {
+			indexed = indexed[1:]
+			if isCString(f.strtab, s.Name, l.names.text[id]) {
 				f.ids[i] = id
 				continue
 			}
@@ -262,7 +264,8 @@ func (f *file) readGroups(w *worker) error {
 			f.endSec++
 		}
 	}
-	if w.indexes = found; len(found) > maxGroups {
+	w.indexes = found
+	if len(found) > maxGroups {
 		return fmt.Errorf("has more than %d section groups", maxGroups)
 	}
 	f.groups = w.groups.Make(len(found))

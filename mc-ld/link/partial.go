@@ -65,7 +65,8 @@ func (l *linker) relocSectionOf(out *layout.Output, count uint64) fileSection {
 // outputSymbol returns the symbol and the addend that a relocation has in the output.
 // A local symbol that is not in the table gives way to its output section's symbol. The index is 0 for what is gone.
 func (l *linker) outputSymbol(f *file, r *elf.Rela64) (index uint32, addend int64, ok bool) {
-	switch index = elf.R_SYM64(r.Info); {
+	index = elf.R_SYM64(r.Info)
+	switch {
 	case index == 0:
 		return 0, r.Addend, true
 	case int(index) >= len(f.syms):
@@ -174,7 +175,8 @@ func (l *linker) fillGroups(groups []outputGroup) {
 			words := append(w.words.Make(2 * len(old))[:0], old[0])
 			for _, shndx := range old[1:] {
 				if out := l.secs[g.file.secs[shndx]].Out; out != 0 {
-					if words = append(words, l.shndx[out]); l.sections[l.shndx[out]].relocs != 0 {
+					words = append(words, l.shndx[out])
+					if l.sections[l.shndx[out]].relocs != 0 {
 						words = append(words, l.sections[l.shndx[out]].relocs)
 					}
 				}

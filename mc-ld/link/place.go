@@ -22,7 +22,8 @@ func (l *linker) placeSections() {
 		}
 	}
 	if l.cfg.MELF != nil {
-		if l.checkMELFSections(); l.executable() {
+		l.checkMELFSections()
+		if l.executable() {
 			l.addMELFHeaders(l.cfg.MELF)
 		}
 	}
@@ -70,10 +71,12 @@ func (l *linker) assignAddresses() {
 			return
 		}
 	}
-	if l.log.fail(l.layout.Check()); l.cfg.MELF != nil && l.executable() {
+	l.log.fail(l.layout.Check())
+	if l.cfg.MELF != nil && l.executable() {
 		l.settleMELFHeaders()
 	}
-	if l.checkScripts(); l.log.failed() {
+	l.checkScripts()
+	if l.log.failed() {
 		l.writeMap() // it shows what has filled a region
 	}
 	l.nameOwnCode()

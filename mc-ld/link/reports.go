@@ -68,7 +68,8 @@ func (l *linker) printSummary() {
 	}
 	l.printf("  text   %d\n  data   %d\n  bss    %d", text, data, bss)
 	if m := l.cfg.MELF; m != nil && l.executable() {
-		if l.printf("  stack  %d", m.StackSize); m.NoHeap {
+		l.printf("  stack  %d", m.StackSize)
+		if m.NoHeap {
 			l.printf("  heap   none")
 		} else {
 			l.printf("  heap   %d, limit %d", m.HeapSize, m.HeapLimit)

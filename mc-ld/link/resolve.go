@@ -230,7 +230,8 @@ func (l *linker) walk(items []item) {
 		case it.library != nil:
 			l.searchLibrary(it.library, anyReason, assigned)
 		case it.file != nil && it.file.shared != nil:
-			if l.offerShared(it.file, it.options); it.options.CopyNeeded {
+			l.offerShared(it.file, it.options)
+			if it.options.CopyNeeded {
 				l.joinDependencies(it.file)
 			}
 		case it.file != nil:
@@ -340,7 +341,8 @@ func (l *linker) join(f *file) bool {
 		s, r := &states[id], b.rank()
 		s.flags |= flag(b) & bindingFlags
 		if n := b.group(); n != 0 && f.groups[n-1].lost {
-			if r = undefined; s.rank == undefined {
+			r = undefined
+			if s.rank == undefined {
 				s.flags |= lostDef | wanted
 			}
 		}

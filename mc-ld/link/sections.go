@@ -131,7 +131,8 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 			}
 		}
 	}
-	if w.indexes = relocs; f.hasCommon {
+	w.indexes = relocs
+	if f.hasCommon {
 		f.common = next
 		l.secs[next] = layout.Section{Type: elf.SHT_NOBITS, Flags: elf.SHF_ALLOC | elf.SHF_WRITE}
 		l.secs[next].Rule = rules.Match("COMMON", l.secs[next].Flags)
@@ -178,7 +179,8 @@ func (l *linker) readSection(f *file, shndx uint32, id secID, rules layout.FileM
 		return false, fmt.Errorf("section %s has an impossible alignment or size", name)
 	}
 	sec.Align = uint8(bits.Len64(max(align, 1)) - 1)
-	if sec.Flags &^= elf.SHF_COMPRESSED; !l.keepsGroups() {
+	sec.Flags &^= elf.SHF_COMPRESSED
+	if !l.keepsGroups() {
 		sec.Flags &^= elf.SHF_GROUP
 	}
 	if sec.Rule = rules.Match(name, sec.Flags); l.layout.Discards(sec.Rule) {
@@ -193,7 +195,8 @@ func (l *linker) readSection(f *file, shndx uint32, id secID, rules layout.FileM
 	if len(name) > 0 && name[0] != '.' && isCIdentifier(name) {
 		f.cNamed = append(f.cNamed, id)
 	}
-	if sec.Live = !l.cfg.GCSections; l.cfg.GCSections && l.isRoot(name, &sec, &in, h) {
+	sec.Live = !l.cfg.GCSections
+	if l.cfg.GCSections && l.isRoot(name, &sec, &in, h) {
 		f.roots = append(f.roots, id)
 	}
 	l.secs[id], l.inputs[id] = sec, in
@@ -342,14 +345,16 @@ func (l *linker) mergeFileFacts() {
 	l.layout.ExecStack = l.cfg.ExecStack.Or(false)
 	for _, f := range l.files {
 		if f.execStack && l.cfg.ExecStack.Or(true) && !l.layout.ExecStack {
-			if l.layout.ExecStack = true; !l.cfg.NoWarnExecStack && !l.relocatable() {
+			l.layout.ExecStack = true
+			if !l.cfg.NoWarnExecStack && !l.relocatable() {
 				l.log.reportf(l.cfg.ErrorExecStack, "%s: requires executable stack (because its .note.GNU-stack section is executable)", f)
 			}
 		}
 	}
 	if l.relocatable() {
 		id := l.make(".note.GNU-stack", elf.SHT_PROGBITS, 0, 1, 0)
-		if l.secs[id].Live = !l.layout.Discards(l.secs[id].Rule); l.layout.ExecStack {
+		l.secs[id].Live = !l.layout.Discards(l.secs[id].Rule)
+		if l.layout.ExecStack {
 			l.secs[id].Flags = elf.SHF_EXECINSTR
 		}
 	}

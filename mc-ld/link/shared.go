@@ -57,7 +57,8 @@ func (f *file) isUntypedCode(sym *elf.Sym64) bool {
 // readDynamic reads a shared object's name, dependencies and versions.
 func (f *file) readDynamic() error {
 	s := f.shared
-	if s.soname = f.path; s.searched {
+	s.soname = f.path
+	if s.searched {
 		s.soname = filepath.Base(f.path)
 	}
 	for i := range f.elf.Sections {
@@ -114,7 +115,8 @@ func (f *file) readVersionNames(data []byte) error {
 			s.versions = append(s.versions, "")
 		}
 		s.versions[index] = mem.CString(f.strtab, le.Uint32(data[at+uint64(aux):]))
-		if at += uint64(next); next == 0 {
+		at += uint64(next)
+		if next == 0 {
 			break
 		}
 	}
@@ -183,7 +185,8 @@ func (l *linker) followSharedNeeds() {
 				continue
 			}
 			id := l.names.find(mem.CString(f.strtab, f.syms[i].Name))
-			if l.states[id].flags |= inShared; defined {
+			l.states[id].flags |= inShared
+			if defined {
 				delete(missing, id)
 			}
 		}
@@ -299,7 +302,8 @@ func (l *linker) joinDependencies(of *file) {
 		if f == nil || f.id != 0 || l.copiedNeeds[name] {
 			continue
 		}
-		if l.copiedNeeds[name] = true; f.ids == nil {
+		l.copiedNeeds[name] = true
+		if f.ids == nil {
 			l.numberFile(&l.workers[0], f, nil)
 			l.fitSymbols()
 		}

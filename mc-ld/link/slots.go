@@ -148,7 +148,8 @@ func (l *linker) copyVariable(id symID) {
 		if s.Shndx != sym.Shndx || l.defs[alias] != (symbolRef{f.id, index}) || elf.ST_TYPE(s.Info) == elf.STT_TLS || isLabel(s) {
 			continue
 		}
-		if aliases = append(aliases, alias); s.Size > sym.Size { // the library will look for all of the largest here
+		aliases = append(aliases, alias)
+		if s.Size > sym.Size { // the library will look for all of the largest here
 			id, sym = alias, s
 		}
 	}

@@ -105,7 +105,8 @@ func (g *callGraph) function(f *file, index uint32, addend int64) *stackbound.Fu
 	if chosenLater || place.sec == 0 {
 		return unknown
 	}
-	if place.offset += uint64(addend); g.functions[place] == nil {
+	place.offset += uint64(addend)
+	if g.functions[place] == nil {
 		g.functions[place] = unknown
 	}
 	return g.functions[place]
@@ -141,7 +142,8 @@ func (g *callGraph) readRecords(f *file) error {
 		if fn == nil || fn.Unknown != "" || elf.ST_TYPE(f.syms[i].Info) != elf.STT_FUNC {
 			continue
 		}
-		if fn.Name = g.pretty(f.symbolName(i)); i >= f.firstGlobal && elf.ST_VISIBILITY(f.syms[i].Other) != elf.STV_HIDDEN {
+		fn.Name = g.pretty(f.symbolName(i))
+		if i >= f.firstGlobal && elf.ST_VISIBILITY(f.syms[i].Other) != elf.STV_HIDDEN {
 			g.globals = append(g.globals, fn)
 		}
 	}

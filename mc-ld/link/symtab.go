@@ -45,7 +45,8 @@ func (l *linker) planSymtab() {
 		}
 	}
 	l.each(len(l.files), func(w *worker, i int) { l.chooseSymbols(w, l.files[i]) })
-	if t.count, t.nameSize = 1, 1; l.writesRelocs() {
+	t.count, t.nameSize = 1, 1
+	if l.writesRelocs() {
 		t.count += uint32(len(l.layout.Outputs))
 	}
 	for _, f := range l.files {
@@ -91,7 +92,8 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 			continue
 		}
 		entry := symtabEntry{index, uint32(len(name))}
-		if part.nameSize += uint64(len(name) + 1); l.details[id].local && !l.relocatable() {
+		part.nameSize += uint64(len(name) + 1)
+		if l.details[id].local && !l.relocatable() {
 			locals = append(locals, entry)
 		} else {
 			globals = append(globals, entry)
@@ -200,7 +202,8 @@ func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
 	}
 	switch {
 	case state.rank <= sharedDef && s.attrs&isCopy == 0:
-		if bind = elf.STB_WEAK; state.flags&wanted != 0 {
+		bind = elf.STB_WEAK
+		if state.flags&wanted != 0 {
 			bind = elf.STB_GLOBAL
 		}
 	case l.details[id].local && !l.relocatable():

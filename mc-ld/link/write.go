@@ -298,7 +298,8 @@ func (l *linker) writeSection(w *worker, id secID, out []byte) {
 	case frames:
 		l.writeFrames(w, id, out)
 	case generated:
-		if clear(out); l.made.all[id].write != nil {
+		clear(out)
+		if l.made.all[id].write != nil {
 			l.made.all[id].write(out)
 		}
 	}

@@ -121,7 +121,8 @@ func (c *converter) define(made *elffile.Symbol, s *symbol, ends []uint64) {
 	if strings.HasPrefix(s.name, "ltmp") { // marks a section's start, and must not pass for what lies there
 		return
 	}
-	if made.Type = elf.STT_OBJECT; home.Flags&elf.SHF_EXECINSTR != 0 {
+	made.Type = elf.STT_OBJECT
+	if home.Flags&elf.SHF_EXECINSTR != 0 {
 		made.Type = elf.STT_FUNC
 	}
 	if next, _ := slices.BinarySearch(ends, s.at.offset+1); next < len(ends) {

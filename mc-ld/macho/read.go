@@ -139,7 +139,8 @@ func read(data []byte) (*file, error) {
 		if !ok || size < 8 {
 			return nil, errCommands
 		}
-		switch commands = commands[size:]; macho.LoadCmd(le.Uint32(command)) {
+		commands = commands[size:]
+		switch macho.LoadCmd(le.Uint32(command)) {
 		case macho.LoadCmdSegment64:
 			if err := f.readSegment(command); err != nil {
 				return nil, err

@@ -81,7 +81,8 @@ func (f *file) readFixups(s *section) error {
 // readFixup reads one record, or a prefix and the record after it.
 func (f *file) readFixup(s *section, records []record) (x fixup, err error) {
 	first, r := records[0], records[len(records)-1]
-	switch x.offset = uint64(r.offset); {
+	x.offset = uint64(r.offset)
+	switch {
 	case f.isPrefix(r) || first.offset != r.offset:
 		return x, errors.New("lacks the relocation that must follow it")
 	case x.offset+r.size() > uint64(len(s.data)):
@@ -175,7 +176,8 @@ func (f *file) readDifference(s *section, x *fixup, subtractor, r record) error 
 		x.addend += int64(from.section.Addr)
 		from.section.weld(0, from.section.Size)
 	}
-	switch x.difference, x.from = uint8(r.size()), from.point; from.section {
+	x.difference, x.from = uint8(r.size()), from.point
+	switch from.section {
 	case s:
 		s.weld(from.offset, x.offset)
 	case nil:
@@ -226,7 +228,8 @@ const arm64GOTPCRel32 elf.R_AARCH64 = 315
 
 func readARM64(x *fixup, records []record) error {
 	r, instruction := records[len(records)-1], uint32(x.addend)
-	if x.addend = 0; len(records) == 2 {
+	x.addend = 0
+	if len(records) == 2 {
 		x.addend = int64(int32(records[0].index()<<8) >> 8)
 	}
 	var kind elf.R_AARCH64
@@ -237,17 +240,20 @@ func readARM64(x *fixup, records []record) error {
 	case macho.ARM64_RELOC_PAGE21:
 		kind = elf.R_AARCH64_ADR_PREL_PG_HI21
 	case macho.ARM64_RELOC_PAGEOFF12:
-		if kind, relative = low12Kind(instruction), false; kind == elf.R_AARCH64_NONE {
+		kind, relative = low12Kind(instruction), false
+		if kind == elf.R_AARCH64_NONE {
 			return fmt.Errorf("is on instruction %#08x, which is not an add, a load or a store", instruction)
 		}
 	case macho.ARM64_RELOC_GOT_LOAD_PAGE21:
 		kind = elf.R_AARCH64_ADR_GOT_PAGE
 	case macho.ARM64_RELOC_GOT_LOAD_PAGEOFF12:
-		if kind, relative = elf.R_AARCH64_LD64_GOT_LO12_NC, false; low12Kind(instruction) != elf.R_AARCH64_LDST64_ABS_LO12_NC {
+		kind, relative = elf.R_AARCH64_LD64_GOT_LO12_NC, false
+		if low12Kind(instruction) != elf.R_AARCH64_LDST64_ABS_LO12_NC {
 			return fmt.Errorf("is on instruction %#08x, which is not a 64-bit load", instruction)
 		}
 	case macho.ARM64_RELOC_POINTER_TO_GOT:
-		if kind = arm64GOTPCRel32; !r.relative() {
+		kind = arm64GOTPCRel32
+		if !r.relative() {
 			return errors.New("asks for the address of a GOT slot, which ELF cannot express")
 		}
 	case macho.ARM64_RELOC_TLVP_LOAD_PAGE21, macho.ARM64_RELOC_TLVP_LOAD_PAGEOFF12:
@@ -255,7 +261,8 @@ func readARM64(x *fixup, records []record) error {
 	default:
 		return errors.New("is not supported")
 	}
-	if x.kind = uint32(kind); r.relative() != relative || r.size() != 4 || !r.bySymbol() {
+	x.kind = uint32(kind)
+	if r.relative() != relative || r.size() != 4 || !r.bySymbol() {
 		return errShape
 	}
 	return nil

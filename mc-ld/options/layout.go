@@ -84,7 +84,8 @@ var layoutOptions = []Option{
 var archOptions = []Option{
 	{Names: names{"--fix-cortex-a53-843419"}, Off: names{"--no-fix-cortex-a53-843419"}, Value: "[METHOD]", Help: "AArch64: work round that erratum",
 		parse: func(c *Command, v string) (err error) {
-			if c.Fix843419 = true; v != "" {
+			c.Fix843419 = true
+			if v != "" {
 				_, err = oneOf(v, "full", "adr", "adrp")
 			}
 			return err

@@ -10,7 +10,8 @@ import (
 var outputOptions = []Option{
 	{Names: names{"-o", "--output"}, Value: "FILE", Help: "Write FILE instead of a.out",
 		parse: func(c *Command, v string) error {
-			if c.Output = v; v == "" {
+			c.Output = v
+			if v == "" {
 				return errors.New("the name is empty")
 			}
 			return nil
@@ -99,7 +100,8 @@ var melfOptions = []Option{
 		do: func(c *Command) { c.NoHeap = true }},
 	{Names: names{"--sys-root"}, Value: "DIR", Help: "Use DIR as the toolchain's root, and read no configuration",
 		parse: func(c *Command, v string) error {
-			if c.Root = v; v == "" {
+			c.Root = v
+			if v == "" {
 				return errors.New("the folder's name is empty")
 			}
 			return nil

@@ -63,7 +63,8 @@ var linkerOptions = []Option{
 		parse: func(*Command, string) error { return errors.New("it must be the first argument") }},
 	{Names: names{"--threads"}, Off: names{"--no-threads"}, Value: "[COUNT]", Help: "Use at most COUNT threads",
 		parse: func(c *Command, v string) error {
-			if c.Threads = 0; v == "" {
+			c.Threads = 0
+			if v == "" {
 				return nil
 			}
 			return setCount(&c.Threads, v, 1, maxThreads)

@@ -155,7 +155,8 @@ func (p *parser) function(word string) (e Expr, ok bool) {
 			e.Y = p.expr()
 		}
 	}
-	if p.expect(')'); word == "NEXT" {
+	p.expect(')')
+	if word == "NEXT" {
 		e = Expr{Op: Absolute, X: p.node(e)}
 	}
 	return e, true

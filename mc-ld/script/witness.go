@@ -24,7 +24,8 @@ func witnessOf(p Pattern) (witness string) {
 		if word == "std" || word == "operator" || word == "decltype" || !more && text[end] != '(' {
 			return witness
 		}
-		if witness, text = word, rest; !more {
+		witness, text = word, rest
+		if !more {
 			return witness
 		}
 	}

@@ -66,7 +66,8 @@ func (f *Function) measure() bool {
 		f.state = unbounded
 		return false
 	}
-	if f.state, f.total = bounded, f.Frame; f.next != nil {
+	f.state, f.total = bounded, f.Frame
+	if f.next != nil {
 		f.total += min(f.next.total, math.MaxUint64-f.Frame)
 	}
 	return true
@@ -97,11 +98,13 @@ func Of(roots []*Function) Bound {
 	root := deepest(roots)
 	b, onPath := Bound{Total: root.total}, map[*Function]bool{}
 	for f := root; f != nil; f = f.next {
-		if b.Path = append(b.Path, f); onPath[f] {
+		b.Path = append(b.Path, f)
+		if onPath[f] {
 			b.Reason = "recursion through " + f.Name
 			break
 		}
-		if onPath[f] = true; f.reason != "" {
+		onPath[f] = true
+		if f.reason != "" {
 			b.Reason = f.Name + " " + f.reason
 		}
 	}
