@@ -20,15 +20,16 @@ import (
 	"errors"
 	"fmt"
 
+	"mc/lib/elffile"
 	"mc/lib/target"
 )
 
 // The section that holds records. Those of a comdat function have one of their own, in its group.
 const (
-	SectionName                  = ".mc.stack"
-	SectionType                  = elf.SHT_PROGBITS
-	SectionFlags elf.SectionFlag = 0x80000000 // SHF_EXCLUDE
-	SectionAlign                 = 4
+	SectionName  = ".mc.stack"
+	SectionType  = elf.SHT_PROGBITS
+	SectionFlags = elffile.SHF_EXCLUDE
+	SectionAlign = 4
 )
 
 // ReferenceSize is the size of the field that a reference relocates.

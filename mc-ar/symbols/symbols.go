@@ -55,8 +55,6 @@ func (n *names) add(name string) error {
 	return nil
 }
 
-const bindUnique = elf.STB_LOOS // STB_GNU_UNIQUE
-
 func fromELF(data []byte) ([]string, error) {
 	var f elffile.File
 	if err := f.Parse(data); err != nil {
@@ -82,7 +80,7 @@ func fromELF(data []byte) ([]string, error) {
 	for i := range symbols {
 		s := &symbols[i]
 		bind := elf.ST_BIND(s.Info)
-		if s.Shndx == uint16(elf.SHN_UNDEF) || bind != elf.STB_GLOBAL && bind != elf.STB_WEAK && bind != bindUnique {
+		if s.Shndx == uint16(elf.SHN_UNDEF) || bind != elf.STB_GLOBAL && bind != elf.STB_WEAK && bind != elffile.STB_GNU_UNIQUE {
 			continue
 		}
 		name := mem.CString(table, s.Name)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/mem"
 	"mc/mc-ld/script"
 )
@@ -99,7 +100,7 @@ func withRoom[T any](s []T, room int) []T {
 // setFor returns the set that an orphan belongs in, which may be new.
 func (o *orphanage) setFor(orphan orphan, in *Section) *orphanSet {
 	name, kind := orphan.name, orphanKind{typ: in.Type, flags: in.Flags & o.kindFlags}
-	if kind.typ == shtUnwind && in.Flags&elf.SHF_LINK_ORDER == 0 {
+	if kind.typ == elffile.SHT_X86_64_UNWIND && in.Flags&elf.SHF_LINK_ORDER == 0 { // .ARM.exidx has the same number
 		kind.typ = elf.SHT_PROGBITS
 	}
 	if name == "COMMON" {
@@ -133,9 +134,6 @@ func (o *orphanage) newSet(name string, kind orphanKind) *orphanSet {
 	o.sets = append(o.sets, orphanSet{orphanKind: kind, name: name, group: index})
 	return &o.sets[len(o.sets)-1]
 }
-
-// shtUnwind is the type that some x86-64 assemblers give to .eh_frame. On ARM it is that of .ARM.exidx.
-const shtUnwind elf.SectionType = 0x70000001
 
 // kind is a class of orphans that are placed one after another.
 type kind uint8

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/par"
 	"mc/mc-ld/script"
 )
@@ -242,12 +243,12 @@ func (l *Layout) describeSection(s *section) {
 		all.typ = typ
 	}
 	s.Type = all.typ
-	const fromAll = elf.SHF_MERGE | elf.SHF_STRINGS | elf.SHF_GROUP | shfPureCode
+	const fromAll = elf.SHF_MERGE | elf.SHF_STRINGS | elf.SHF_GROUP | elffile.SHF_ARM_PURECODE
 	s.Flags = all.allFlags & fromAll
 	if s.traits.has(loaded) && len(s.body) > 1 && s.hasData() {
 		s.Flags &^= elf.SHF_MERGE | elf.SHF_STRINGS
 	}
-	s.Flags |= all.anyFlags & shfLarge
+	s.Flags |= all.anyFlags & elffile.SHF_X86_64_LARGE
 	if l.relocatable {
 		s.Flags |= all.anyFlags & (elf.SHF_LINK_ORDER | elf.SHF_MASKOS | elf.SHF_MASKPROC) &^ fromAll
 	} else {
@@ -255,12 +256,6 @@ func (l *Layout) describeSection(s *section) {
 	}
 	s.publishTraits()
 }
-
-// Section flags that debug/elf does not name.
-const (
-	shfLarge    elf.SectionFlag = 0x10000000 // x86-64
-	shfPureCode elf.SectionFlag = 0x20000000 // ARM
-)
 
 func (s *section) hasData() bool {
 	for i := range s.body {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"mc/lib/elffile"
 	"mc/lib/target"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/arch/attributes"
@@ -71,7 +72,7 @@ func (l *linker) mergeAttributes() {
 	if !l.relocatable() {
 		l.flags |= merger.Set.FloatFlag()
 	}
-	l.fillWith(l.make(".ARM.attributes", shtAttributes, 0, 1, 0), merger.Set.Encode())
+	l.fillWith(l.make(".ARM.attributes", elffile.SHT_ARM_ATTRIBUTES, 0, 1, 0), merger.Set.Encode())
 }
 
 // feature is a protection that the output has only if all its objects do, unless the user says otherwise.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/mem"
 	"mc/mc-ld/config"
 )
@@ -196,7 +197,7 @@ func (l *linker) reportDuplicates() {
 		case a.Shndx == b.Shndx && a.Value == b.Value && (first.file == second.file || a.Shndx == uint16(elf.SHN_ABS)):
 		case sec == 0 && b.Shndx != uint16(elf.SHN_ABS): // in a section that a script discards
 		case l.isLinkOnce(first) || l.isLinkOnce(second):
-		case elf.ST_BIND(a.Info) == stbUnique && elf.ST_BIND(b.Info) == stbUnique:
+		case elf.ST_BIND(a.Info) == elffile.STB_GNU_UNIQUE && elf.ST_BIND(b.Info) == elffile.STB_GNU_UNIQUE:
 		default:
 			l.log.faultf("%s: multiple definition of `%s'\n  %s: first defined here", l.definedAt(second), l.nameOf(id), l.definedAt(first))
 		}
@@ -208,8 +209,6 @@ func (l *linker) isLinkOnce(ref symbolRef) bool {
 	sec := l.files[ref.file].sectionOf(ref.index)
 	return sec != 0 && strings.HasPrefix(l.sectionName(sec), ".gnu.linkonce.")
 }
-
-const stbUnique = elf.STB_LOOS
 
 // definedAt returns the place of a definition, with its source line if that is known.
 func (l *linker) definedAt(ref symbolRef) string {

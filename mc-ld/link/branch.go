@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mc/lib/elffile"
 	"mc/mc-ld/arch"
 )
 
@@ -61,10 +62,9 @@ func (l *linker) thunkFor(b *branch) thunkKey {
 	if key.form != nil {
 		return key
 	}
-	const pureCode = 0x20000000 // SHF_ARM_PURECODE
 	key.form = l.arch.Thunk(arch.Route{
 		Thumb: b.Thumb, Distance: int64(b.to - b.place), Relative: l.cfg.PIC() || l.cfg.PICVeneer,
-		PureCode: l.secs[b.sec].Flags&pureCode != 0,
+		PureCode: l.secs[b.sec].Flags&elffile.SHF_ARM_PURECODE != 0,
 	})
 	key.symbol, key.offset = symbolRef{0, uint32(b.symbol.id)}, b.to-b.symbol.addr
 	if b.viaPLT {

@@ -5,6 +5,8 @@ import (
 	"debug/elf"
 	"math"
 	"slices"
+
+	"mc/lib/elffile"
 )
 
 // A common symbol asks for zeroed room without being the definition: Fortran's COMMON blocks, and C's "int n;" under
@@ -98,7 +100,6 @@ func (l *linker) allocateCommons() {
 			return cmp.Compare(l.commons[a].align, l.commons[b].align)
 		})
 	}
-	const large = 0x10000000 // SHF_X86_64_LARGE
 	var tlsCommon secID
 	for _, id := range ids {
 		f, room := l.files[l.defs[id].file], l.commons[id]
@@ -109,7 +110,7 @@ func (l *linker) allocateCommons() {
 		case l.syms[id].attrs&isTLS != 0:
 			sec = l.commonSection(&tlsCommon, ".tcommon", elf.SHF_TLS)
 		case l.elfSymbol(l.defs[id]).Shndx == shnLargeCommon: // these go after all that code must reach directly
-			sec = l.commonSection(&l.largeCommon, "LARGE_COMMON", large)
+			sec = l.commonSection(&l.largeCommon, "LARGE_COMMON", elffile.SHF_X86_64_LARGE)
 		}
 		l.syms[id].sec, l.details[id].value = sec, l.reserve(sec, room.size, room.align)
 		l.secs[sec].Live = (!l.cfg.GCSections || sec != f.common) && !l.layout.Discards(l.secs[sec].Rule)

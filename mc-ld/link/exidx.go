@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mc/lib/elffile"
 	"mc/mc-ld/arch"
 )
 
@@ -15,7 +16,6 @@ import (
 // therefore takes the inputs' tables apart, and writes its own.
 
 const (
-	shtUnwindIndex = elf.SectionType(0x70000001)
 	cannotUnwind   = 1
 	indexEntrySize = 8
 )
@@ -36,7 +36,7 @@ func (l *linker) takeUnwindIndexes() {
 	size := uint64(0)
 	for id := secID(maxMadeSections); int(id) < len(l.secs); id++ {
 		sec := &l.secs[id]
-		if sec.Type != shtUnwindIndex || !sec.Live {
+		if sec.Type != elffile.SHT_ARM_EXIDX || !sec.Live {
 			continue
 		}
 		code := l.linkedTo(id)
@@ -45,7 +45,7 @@ func (l *linker) takeUnwindIndexes() {
 			continue
 		}
 		if l.indexSection == 0 {
-			l.indexSection = l.make(".ARM.exidx", shtUnwindIndex, elf.SHF_ALLOC|elf.SHF_LINK_ORDER, 4, 0)
+			l.indexSection = l.make(".ARM.exidx", elffile.SHT_ARM_EXIDX, elf.SHF_ALLOC|elf.SHF_LINK_ORDER, 4, 0)
 			l.secs[l.indexSection].Rule, l.indexOf = sec.Rule, make([]secID, len(l.secs))
 		}
 		sec.Live, size = false, size+sec.Size

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/mc-ld/config"
 	"mc/mc-ld/script"
 )
@@ -231,7 +232,7 @@ func (l *linker) exportAttrs(id symID, state symbolState, f *file, sym *elf.Sym6
 	binds := l.listBinds
 	switch l.cfg.Symbolic {
 	case config.SymbolicAll:
-		binds = elf.ST_BIND(sym.Info) != stbUnique
+		binds = elf.ST_BIND(sym.Info) != elffile.STB_GNU_UNIQUE
 	case config.SymbolicFunctions:
 		binds = binds || function
 	case config.SymbolicNonWeak:

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/lib/mem"
 	"mc/mc-ld/layout"
 )
@@ -62,10 +63,7 @@ type sectionFacts struct {
 type linkWarning struct{ symbol, text string }
 
 const (
-	shfRetain      elf.SectionFlag = 0x200000
-	shfExclude     elf.SectionFlag = 0x80000000
 	shtAddrsig     elf.SectionType = 0x6fff4c03
-	shtAttributes  elf.SectionType = 0x70000003
 	shtCrel        elf.SectionType = 0x40000014
 	shtRelr        elf.SectionType = 19
 	maxAlignment                   = 1 << 32
@@ -220,13 +218,13 @@ func (l *linker) consumes(f *file, name string, sec *layout.Section, in *input) 
 	switch {
 	case sec.Type == shtAddrsig:
 		f.addrsig = in.shndx
-	case sec.Type == shtAttributes:
+	case sec.Type == elffile.SHT_ARM_ATTRIBUTES:
 		f.attributes = in.data
 	case sec.Type == elf.SHT_NOTE && name == ".note.gnu.property":
 		f.property = in.data
 	case sec.Type == elf.SHT_NOTE && name == ".note.gnu.build-id":
 		return l.cfg.BuildID.Style != ""
-	case sec.Flags&shfExclude != 0:
+	case sec.Flags&elffile.SHF_EXCLUDE != 0:
 		return !l.relocatable() || sec.Type > elf.SHT_LOOS
 	case name == ".eh_frame" && sec.Type != elf.SHT_NOBITS:
 		in.kind, sec.Type = frames, elf.SHT_PROGBITS

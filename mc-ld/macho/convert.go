@@ -13,9 +13,6 @@ import (
 	"mc/lib/elffile"
 )
 
-// retain is SHF_GNU_RETAIN, which debug/elf lacks.
-const retain elf.SectionFlag = 0x200000
-
 // converter builds the ELF object. The atom with number n becomes its section n+1.
 type converter struct {
 	*file
@@ -55,7 +52,7 @@ func (c *converter) addAtoms(s *section) {
 			atom.Data = data[start:end]
 		}
 		if s.Flags&attrKeep != 0 {
-			atom.Flags, c.out.OSABI = atom.Flags|retain, elf.ELFOSABI_LINUX
+			atom.Flags, c.out.OSABI = atom.Flags|elffile.SHF_GNU_RETAIN, elf.ELFOSABI_LINUX
 		}
 		c.out.AddSection(atom)
 	}
@@ -129,7 +126,7 @@ func (c *converter) define(made *elffile.Symbol, s *symbol, ends []uint64) {
 		made.Size = ends[next] - s.at.offset
 	}
 	if s.Desc&descKeep != 0 {
-		home.Flags, c.out.OSABI = home.Flags|retain, elf.ELFOSABI_LINUX
+		home.Flags, c.out.OSABI = home.Flags|elffile.SHF_GNU_RETAIN, elf.ELFOSABI_LINUX
 	}
 }
 
