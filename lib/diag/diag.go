@@ -4,8 +4,9 @@ package diag
 import (
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"mc/lib/printable"
 )
 
 // Source is a text file. Positions in it are byte offsets into Text.
@@ -55,12 +56,6 @@ func (p Span) underline() string {
 	from := max(strings.LastIndexByte(text[:start], '\n')+1, start-context)
 	rest, _, _ := strings.Cut(text[start:min(len(text), start+context)], "\n")
 	rest = strings.TrimSuffix(rest, "\r")
-	printable := func(r rune) rune {
-		if r != '\t' && unicode.IsControl(r) {
-			return '?'
-		}
-		return r
-	}
 	blank := func(r rune) rune {
 		if r == '\t' {
 			return r
@@ -68,7 +63,7 @@ func (p Span) underline() string {
 		return ' '
 	}
 	width := utf8.RuneCountInString(rest[:min(len(rest), max(p.End-start, 0))])
-	return "    " + strings.Map(printable, text[from:start]+rest) +
+	return "    " + printable.Text(text[from:start]+rest) +
 		"\n    " + strings.Map(blank, text[from:start]) + "^" + strings.Repeat("~", max(width-1, 0))
 }
 

@@ -2,6 +2,7 @@
 package printable
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -48,4 +49,15 @@ func String(s string) string {
 		s = s[size:]
 	}
 	return string(b)
+}
+
+// Text returns a message or a report with "?" for each control character other than a newline or a tab.
+// Unlike String it keeps the columns.
+func Text(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return '?'
+		}
+		return r
+	}, s)
 }

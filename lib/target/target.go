@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -58,13 +59,8 @@ func ArchOf(m elf.Machine) (Arch, bool) {
 // ParseArch returns the architecture with the given name or alias.
 func ParseArch(name string) (Arch, bool) {
 	for _, a := range Arches {
-		if name == a.String() {
+		if name == a.String() || slices.Contains(facts[a].aliases, name) {
 			return a, true
-		}
-		for _, alias := range facts[a].aliases {
-			if name == alias {
-				return a, true
-			}
 		}
 	}
 	return 0, false

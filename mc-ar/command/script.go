@@ -58,9 +58,10 @@ func parseScript(source *diag.Source) ([]statement, error) {
 				continued = false
 				continue
 			}
-			if rule := syntax[s.command]; open {
+			if open {
 				return nil, s.place.Errorf("%s lacks a closing parenthesis", s.command)
-			} else if len(s.words) < rule.least || len(s.words) > rule.most {
+			}
+			if rule := syntax[s.command]; len(s.words) < rule.least || len(s.words) > rule.most {
 				return nil, s.place.Errorf("%s has the wrong number of names", s.command)
 			}
 			if s.command == "END" {

@@ -239,10 +239,11 @@ func (l *linker) addressIn(id secID, offset uint64) uint64 {
 func (l *linker) settleSymbols() {
 	l.eachSymbol(func(_ *worker, from, to symID) {
 		for id := from; id < to; id++ {
-			if s := &l.syms[id]; s.sec == 0 {
-			} else if l.secs[s.sec].Out == 0 {
+			switch s := &l.syms[id]; {
+			case s.sec == 0:
+			case l.secs[s.sec].Out == 0:
 				s.attrs |= discarded
-			} else {
+			default:
 				s.addr = l.addressIn(s.sec, l.details[id].value)
 			}
 		}

@@ -119,7 +119,7 @@ func (l *linker) appendIndexEntries(entries []indexEntry, id secID) []indexEntry
 		if elf.R_TYPE64(r.Info) != uint32(elf.R_ARM_PREL31) || r.Off >= uint64(len(in.data)) {
 			continue // it only keeps a personality routine in the link
 		}
-		if r.Off >= uint64(len(in.data)) || r.Off%4 != 0 || int(elf.R_SYM64(r.Info)) >= len(l.files[in.file].syms) {
+		if r.Off%4 != 0 || int(elf.R_SYM64(r.Info)) >= len(l.files[in.file].syms) {
 			l.log.errorf("%s: the relocation is not for a word of the unwind index, or has no symbol", l.at(id, r.Off))
 			break
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mc/lib/output"
+	"mc/lib/printable"
 	"mc/mc-ld/glob"
 )
 
@@ -22,7 +23,7 @@ func (l *linker) printExtractions() {
 			fmt.Fprintf(&table, "%s\t%s\t%s\n", l.extractor(e), e.member, l.nameOf(e.symbol))
 		}
 	}
-	l.writeReport(l.cfg.WhyExtract, printable(table.String()))
+	l.writeReport(l.cfg.WhyExtract, printable.Text(table.String()))
 }
 
 // extractor returns what a member was extracted for.

@@ -8,6 +8,7 @@ import (
 
 	"mc/lib/elffile"
 	"mc/mc-ld/config"
+	"mc/mc-ld/glob"
 	"mc/mc-ld/script"
 )
 
@@ -62,7 +63,7 @@ func (l *linker) readVersionScripts() {
 		l.log.fail(err)
 	}
 	for i, text := range slices.Concat(l.cfg.ExportSymbols, l.cfg.DynamicListSymbols) {
-		patterns = append(patterns, script.Pattern{Text: text, Exact: !strings.ContainsAny(text, "*?["), CPlusPlus: i >= len(l.cfg.ExportSymbols)})
+		patterns = append(patterns, script.Pattern{Text: text, Exact: !glob.HasWildcard(text), CPlusPlus: i >= len(l.cfg.ExportSymbols)})
 	}
 	if len(patterns) > 0 {
 		l.exportList = script.NewVersionMatcher([]script.Version{{Global: patterns}})

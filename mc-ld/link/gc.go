@@ -10,6 +10,7 @@ import (
 	"mc/lib/elffile"
 	"mc/lib/mem"
 	"mc/lib/par"
+	"mc/lib/printable"
 	"mc/mc-ld/layout"
 )
 
@@ -196,5 +197,5 @@ func (l *linker) printRemoved() {
 			}
 		}
 	}
-	fmt.Fprint(l.cfg.Stderr, printable(report.String()))
+	fmt.Fprint(l.cfg.Stderr, printable.Text(report.String()))
 }

@@ -31,8 +31,8 @@ type flag uint16
 const (
 	mentioned      flag = 1 << iota // by a relocatable object
 	wanted                          // by a reference in one that is not weak
-	hidden                          // the strictest visibility wins
-	protected                       //
+	hidden                          // its visibility there is hidden or internal
+	protected                       // or protected, which hidden overrides
 	inShared                        // a shared object defines it or refers to it
 	wantedByShared                  // by a reference that is not weak, and names no version
 	inOldVersion                    // a shared object defines it, but not as its default version
@@ -258,15 +258,11 @@ func (l *linker) searchAgain(items []item, by, except flag) {
 
 // lookBack lets earlier libraries serve the references that would otherwise fail the link.
 func (l *linker) lookBack(items []item) {
-	var by flag
-	if l.cfg.LookBack || l.cfg.ReportUndefined.Or(l.executable()) {
-		by |= wanted
-	}
-	if by == 0 {
+	if !l.cfg.LookBack && !l.cfg.ReportUndefined.Or(l.executable()) {
 		return
 	}
 	before := len(l.extractions)
-	l.searchAgain(items, by, assigned|provided)
+	l.searchAgain(items, wanted, assigned|provided)
 	if e := l.extractions[before:]; l.cfg.WarnBackrefs && len(e) > 0 { // the rest may only follow from the first
 		l.log.warnf("%s refers back to `%s' in %s, which GNU ld would not find", l.extractor(e[0]), l.nameOf(e[0].symbol), e[0].member)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/printable"
 	"mc/lib/stackinfo"
 	"mc/mc-ld/stackbound"
 )
@@ -50,7 +51,7 @@ func (l *linker) boundStack() {
 	if l.cfg.StackUsage {
 		var report strings.Builder
 		stackbound.Report(&report, append(g.listed, roots...), &bound)
-		l.writeReport("-", printable(report.String()))
+		l.writeReport("-", printable.Text(report.String()))
 	}
 	switch {
 	case bound.Reason != "" && l.cfg.StackUsage:

@@ -255,10 +255,11 @@ func (l *linker) writeSymbols(out []byte, f *file, entries []symtabEntry, first 
 func (l *linker) writeSymbolNames(out []byte, f *file) {
 	for _, entries := range [][]symtabEntry{f.symtab.locals, f.symtab.globals} {
 		for _, e := range entries {
-			if e.nameLen == 0 {
-			} else if f == l.own || e.index >= f.firstGlobal && (f.shared != nil || len(l.wraps) > 0 && !l.keepsSpelling(f, e.index)) {
+			switch {
+			case e.nameLen == 0:
+			case f == l.own || e.index >= f.firstGlobal && (f.shared != nil || len(l.wraps) > 0 && !l.keepsSpelling(f, e.index)):
 				copy(out[:e.nameLen], l.names.text[f.ids[e.index-f.firstGlobal]])
-			} else {
+			default:
 				copy(out[:e.nameLen], f.strtab[f.syms[e.index].Name:])
 			}
 			out[e.nameLen], out = 0, out[e.nameLen+1:]

@@ -10,6 +10,7 @@ import (
 	"github.com/ianlancetaylor/demangle"
 
 	"mc/lib/diag"
+	"mc/lib/printable"
 	"mc/mc-ld/config"
 )
 
@@ -103,7 +104,7 @@ func (r *reporter) flush() error {
 		lines = append(lines[:limit], more)
 	}
 	for _, line := range slices.Concat(slices.Compact(r.warnings), lines) {
-		fmt.Fprintln(r.cfg.Stderr, printable(line))
+		fmt.Fprintln(r.cfg.Stderr, printable.Text(line))
 	}
 	if len(lines) > 0 {
 		return ErrReported
@@ -111,19 +112,9 @@ func (r *reporter) flush() error {
 	return nil
 }
 
-// printable keeps names taken from files from reaching the terminal as control characters.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\n' && r != '\t' || r >= 0x7f && r < 0xa0 {
-			return '?'
-		}
-		return r
-	}, text)
-}
-
 // printf writes a line of a report that the user asked for.
 func (l *linker) printf(format string, args ...any) {
-	fmt.Fprintln(l.cfg.Stdout, printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(l.cfg.Stdout, printable.Text(fmt.Sprintf(format, args...)))
 }
 
 // pretty returns a symbol's name as its author wrote it.
