@@ -113,7 +113,7 @@ func (l *linker) loadInputs() {
 			if in := &inputs[i]; in.Kind == config.File && in.Data == nil {
 				in.Data, _ = l.open(l.cfg.InSysroot(in.Name)) // addInput reports a failure
 			} else if in.Kind == config.File && in.Name != "-" {
-				l.noteOpened(in.Name, mem.File{})
+				l.noteOpened(l.cfg.InSysroot(in.Name), mem.File{})
 			}
 		}
 	})
