@@ -1,4 +1,6 @@
-// Package mem reads records and names in place. It is the one home of the unsafe casts that this takes.
+// Package mem maps input files, and reads their records and names in place. It is the one home of the unsafe casts that
+// this takes. It also has what makes memory faster: large allocations, prefetching, and settings of the collector for
+// a command's main.
 package mem
 
 import (

@@ -1,5 +1,5 @@
 // Package arch holds what the linker knows about each architecture, mostly as tables.
-// Shared code asks an Arch for a fact, never which architecture it is.
+// The code that scans and applies relocations asks an Arch for a fact, never which architecture it is.
 package arch
 
 import (

@@ -228,7 +228,7 @@ type Config struct {
 	StartStopGC         bool
 	StartStopVisibility string // "" for protected
 	ICF                 ICF
-	ShareTails          bool     // of strings
+	ShareTails          bool     // -O2: a string that ends another lies inside it; a script with MEMORY does that too
 	KeepUnique          []string // symbols that --icf leaves alone
 	NoRelax             bool
 

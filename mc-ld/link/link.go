@@ -34,16 +34,17 @@ var placing = []phase{
 	{"sections", (*linker).readSections},  // sections have numbers and rules
 	{"bind", (*linker).bindSymbols},       // every symbol knows its section, and whether it is imported or exported
 	{"scan", (*linker).scanRelocations},   // live sections are known, and what each symbol needs
-	{"stack", (*linker).boundStack},
-	{"fold", (*linker).foldIdentical},
-	{"tables", (*linker).sizeTables}, // the GOT, the PLT and the dynamic tables have their sizes
-	{"place", (*linker).placeSections},
+	{"stack", (*linker).boundStack},       // the stack use is reported, or known to fit
+	{"fold", (*linker).foldIdentical},     // --icf has dropped its sections
+	{"tables", (*linker).sizeTables},      // the GOT, the PLT and the dynamic tables have their sizes
+	{"place", (*linker).placeSections},    // each live section has its output section, and its order there
 	{"merge", (*linker).shrinkSections},   // duplicate strings and dead unwind records are gone
 	{"layout", (*linker).assignAddresses}, // no address moves again
 }
 
+// writing lists the phases that follow where the output is a file.
 var writing = []phase{
-	{"symtab", (*linker).planFile},
+	{"symtab", (*linker).planFile}, // everything has its offset in the file
 	{"write", (*linker).writeOutput},
 }
 

@@ -15,7 +15,8 @@ import (
 )
 
 // A mergeable section is a run of strings or constants, called pieces. Of equal pieces bound for one output section,
-// only the first stays. Each input section shrinks in place, so the layout sees nothing special.
+// only the first stays, and tails.go may fit a string inside a longer one. Each input section shrinks in place, so the
+// layout sees nothing special.
 
 // mergeSection is a mergeable section that is in the output.
 type mergeSection struct {

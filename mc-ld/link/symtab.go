@@ -229,7 +229,7 @@ func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
 	return sym, extended
 }
 
-// writeSymbols writes entries of a file, whose names start at nameOffset. xindex gets their extended section indexes.
+// writeSymbols writes entries of a file, whose names start at nameOffset. l.xindex gets their extended section indexes.
 func (l *linker) writeSymbols(out []byte, f *file, entries []symtabEntry, first uint32, nameOffset uint64) {
 	size := l.enc.SymbolSize()
 	for i, e := range entries {
