@@ -50,7 +50,7 @@ func newARM64() *Arch {
 		Base:          0x400000,
 		MaxPageSize:   0x10000,
 		Interpreter:   "/lib/ld-linux-aarch64.so.1",
-		Nop:           []byte{0x1f, 0x20, 0x03, 0xd5},
+		Nop:           []byte(arm64NopBytes),
 		Relocs:        arm64Relocs(),
 		RelocName:     arm64RelocName,
 		ThreadPointer: func(tls *elf.Prog64) uint64 { return blockAbove(tls, 16) },

@@ -27,7 +27,6 @@ const (
 // Bits of AArch64Features, then of X86Features.
 const (
 	BTI = 1
-	PAC = 2
 
 	IBT         = 1
 	ShadowStack = 2
