@@ -28,7 +28,7 @@ import (
 const (
 	SectionName  = ".mc.stack"
 	SectionType  = elf.SHT_PROGBITS
-	SectionFlags = elffile.SHF_EXCLUDE
+	SectionFlags = elffile.FlagExclude
 	SectionAlign = 4
 )
 

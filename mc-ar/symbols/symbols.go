@@ -80,7 +80,7 @@ func fromELF(data []byte) ([]string, error) {
 	for i := range symbols {
 		s := &symbols[i]
 		bind := elf.ST_BIND(s.Info)
-		if s.Shndx == uint16(elf.SHN_UNDEF) || bind != elf.STB_GLOBAL && bind != elf.STB_WEAK && bind != elffile.STB_GNU_UNIQUE {
+		if s.Shndx == uint16(elf.SHN_UNDEF) || bind != elf.STB_GLOBAL && bind != elf.STB_WEAK && bind != elffile.BindUnique {
 			continue
 		}
 		name := mem.CString(table, s.Name)

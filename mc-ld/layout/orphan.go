@@ -100,7 +100,7 @@ func withRoom[T any](s []T, room int) []T {
 // setFor returns the set that an orphan belongs in, which may be new.
 func (o *orphanage) setFor(orphan orphan, in *Section) *orphanSet {
 	name, kind := orphan.name, orphanKind{typ: in.Type, flags: in.Flags & o.kindFlags}
-	if kind.typ == elffile.SHT_X86_64_UNWIND && in.Flags&elf.SHF_LINK_ORDER == 0 { // .ARM.exidx has the same number
+	if kind.typ == elffile.SectionX86Unwind && in.Flags&elf.SHF_LINK_ORDER == 0 { // .ARM.exidx has the same number
 		kind.typ = elf.SHT_PROGBITS
 	}
 	if name == "COMMON" {

@@ -243,12 +243,12 @@ func (l *Layout) describeSection(s *section) {
 		all.typ = typ
 	}
 	s.Type = all.typ
-	const fromAll = elf.SHF_MERGE | elf.SHF_STRINGS | elf.SHF_GROUP | elffile.SHF_ARM_PURECODE
+	const fromAll = elf.SHF_MERGE | elf.SHF_STRINGS | elf.SHF_GROUP | elffile.FlagPureCode
 	s.Flags = all.allFlags & fromAll
 	if s.traits.has(loaded) && len(s.body) > 1 && s.hasData() {
 		s.Flags &^= elf.SHF_MERGE | elf.SHF_STRINGS
 	}
-	s.Flags |= all.anyFlags & elffile.SHF_X86_64_LARGE
+	s.Flags |= all.anyFlags & elffile.FlagLarge
 	if l.relocatable {
 		s.Flags |= all.anyFlags & (elf.SHF_LINK_ORDER | elf.SHF_MASKOS | elf.SHF_MASKPROC) &^ fromAll
 	} else {

@@ -91,7 +91,7 @@ func (l *Layout) planSegments() []plan {
 	single(elf.PT_GNU_PROPERTY, named(".note.gnu.property"))
 	single(elf.PT_GNU_EH_FRAME, named(".eh_frame_hdr"))
 	if l.arch.ID == target.ARM {
-		single(elf.PT_ARM_EXIDX, func(s *section) bool { return s.Type == elffile.SHT_ARM_EXIDX })
+		single(elf.PT_ARM_EXIDX, func(s *section) bool { return s.Type == elffile.SectionARMExidx })
 	}
 	if !l.NoStackSegment {
 		plans = append(plans, plan{typ: elf.PT_GNU_STACK})

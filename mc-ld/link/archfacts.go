@@ -72,7 +72,7 @@ func (l *linker) mergeAttributes() {
 	if !l.relocatable() {
 		l.flags |= merger.Set.FloatFlag()
 	}
-	l.fillWith(l.make(".ARM.attributes", elffile.SHT_ARM_ATTRIBUTES, 0, 1, 0), merger.Set.Encode())
+	l.fillWith(l.make(".ARM.attributes", elffile.SectionAttributes, 0, 1, 0), merger.Set.Encode())
 }
 
 // feature is a protection that the output has only if all its objects do, unless the user says otherwise.

@@ -197,7 +197,7 @@ func (l *linker) reportDuplicates() {
 		case a.Shndx == b.Shndx && a.Value == b.Value && (first.file == second.file || a.Shndx == uint16(elf.SHN_ABS)):
 		case sec == 0 && b.Shndx != uint16(elf.SHN_ABS): // in a section that a script discards
 		case l.isLinkOnce(first) || l.isLinkOnce(second):
-		case elf.ST_BIND(a.Info) == elffile.STB_GNU_UNIQUE && elf.ST_BIND(b.Info) == elffile.STB_GNU_UNIQUE:
+		case elf.ST_BIND(a.Info) == elffile.BindUnique && elf.ST_BIND(b.Info) == elffile.BindUnique:
 		default:
 			l.log.faultf("%s: multiple definition of `%s'\n  %s: first defined here", l.definedAt(second), l.nameOf(id), l.definedAt(first))
 		}

@@ -64,7 +64,7 @@ func (l *linker) thunkFor(b *branch) thunkKey {
 	}
 	key.form = l.arch.Thunk(arch.Route{
 		Thumb: b.Thumb, Distance: int64(b.to - b.place), Relative: l.cfg.PIC() || l.cfg.PICVeneer,
-		PureCode: l.secs[b.sec].Flags&elffile.SHF_ARM_PURECODE != 0,
+		PureCode: l.secs[b.sec].Flags&elffile.FlagPureCode != 0,
 	})
 	key.symbol, key.offset = symbolRef{0, uint32(b.symbol.id)}, b.to-b.symbol.addr
 	if b.viaPLT {

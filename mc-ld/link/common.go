@@ -110,7 +110,7 @@ func (l *linker) allocateCommons() {
 		case l.syms[id].attrs&isTLS != 0:
 			sec = l.commonSection(&tlsCommon, ".tcommon", elf.SHF_TLS)
 		case l.elfSymbol(l.defs[id]).Shndx == shnLargeCommon: // these go after all that code must reach directly
-			sec = l.commonSection(&l.largeCommon, "LARGE_COMMON", elffile.SHF_X86_64_LARGE)
+			sec = l.commonSection(&l.largeCommon, "LARGE_COMMON", elffile.FlagLarge)
 		}
 		l.syms[id].sec, l.details[id].value = sec, l.reserve(sec, room.size, room.align)
 		l.secs[sec].Live = (!l.cfg.GCSections || sec != f.common) && !l.layout.Discards(l.secs[sec].Rule)

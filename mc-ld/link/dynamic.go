@@ -6,13 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/elffile"
 	"mc/mc-ld/config"
-)
-
-const (
-	dtRelrSize  elf.DynTag = 35
-	dtRelr      elf.DynTag = 36
-	dtRelrEntry elf.DynTag = 37
 )
 
 func (l *linker) definedHere(name string) symID {
@@ -134,9 +129,9 @@ func (l *linker) dynamicTags() []elf.Dyn64 {
 		add(entry, uint64(l.enc.RelocSize(l.arch.Rela)))
 		addIfSet(count, uint64(l.relativeCount))
 	}
-	if addTable(dtRelr, m.relr) {
-		add(dtRelrSize, l.secs[m.relr].Size)
-		add(dtRelrEntry, l.word())
+	if addTable(elffile.TagRELR, m.relr) {
+		add(elffile.TagRELRSize, l.secs[m.relr].Size)
+		add(elffile.TagRELREntry, l.word())
 	}
 	if addTable(elf.DT_VERDEF, m.verdef) {
 		add(elf.DT_VERDEFNUM, uint64(m.all[m.verdef].info))

@@ -36,7 +36,7 @@ func (l *linker) takeUnwindIndexes() {
 	size := uint64(0)
 	for id := secID(maxMadeSections); int(id) < len(l.secs); id++ {
 		sec := &l.secs[id]
-		if sec.Type != elffile.SHT_ARM_EXIDX || !sec.Live {
+		if sec.Type != elffile.SectionARMExidx || !sec.Live {
 			continue
 		}
 		code := l.linkedTo(id)
@@ -45,7 +45,7 @@ func (l *linker) takeUnwindIndexes() {
 			continue
 		}
 		if l.indexSection == 0 {
-			l.indexSection = l.make(".ARM.exidx", elffile.SHT_ARM_EXIDX, elf.SHF_ALLOC|elf.SHF_LINK_ORDER, 4, 0)
+			l.indexSection = l.make(".ARM.exidx", elffile.SectionARMExidx, elf.SHF_ALLOC|elf.SHF_LINK_ORDER, 4, 0)
 			l.secs[l.indexSection].Rule, l.indexOf = sec.Rule, make([]secID, len(l.secs))
 		}
 		sec.Live, size = false, size+sec.Size

@@ -233,7 +233,7 @@ func (l *linker) exportAttrs(id symID, state symbolState, f *file, sym *elf.Sym6
 	binds := l.listBinds
 	switch l.cfg.Symbolic {
 	case config.SymbolicAll:
-		binds = elf.ST_BIND(sym.Info) != elffile.STB_GNU_UNIQUE
+		binds = elf.ST_BIND(sym.Info) != elffile.BindUnique
 	case config.SymbolicFunctions:
 		binds = binds || function
 	case config.SymbolicNonWeak:

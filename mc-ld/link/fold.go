@@ -182,7 +182,7 @@ func (f *folder) chooseCandidates() {
 		for id := file.firstSec; id < file.endSec && file != f.own; id++ {
 			sec, in := &f.secs[id], &f.inputs[id]
 			if !sec.Live || in.kind != copied || sec.Type != elf.SHT_PROGBITS || sec.Size == 0 || keep.has(id) ||
-				sec.Flags&(elf.SHF_ALLOC|elf.SHF_WRITE|elf.SHF_LINK_ORDER|elffile.SHF_GNU_RETAIN) != elf.SHF_ALLOC || f.layout.Keeps(sec.Rule) {
+				sec.Flags&(elf.SHF_ALLOC|elf.SHF_WRITE|elf.SHF_LINK_ORDER|elffile.FlagRetain) != elf.SHF_ALLOC || f.layout.Keeps(sec.Rule) {
 				continue
 			}
 			if name := f.sectionName(id); strings.HasPrefix(name, ".") && name != ".init" && name != ".fini" {

@@ -28,7 +28,7 @@ func (m marks) has(id secID) bool { return m[id/32].Load()>>(id%32)&1 != 0 }
 // isRoot reports whether --gc-sections keeps a section that nothing refers to.
 func (l *linker) isRoot(name string, sec *layout.Section, in *input, h *elf.Section64) bool {
 	switch {
-	case sec.Flags&elffile.SHF_GNU_RETAIN != 0 || in.kind == frames || l.layout.Keeps(sec.Rule):
+	case sec.Flags&elffile.FlagRetain != 0 || in.kind == frames || l.layout.Keeps(sec.Rule):
 		return true
 	case sec.Flags&elf.SHF_LINK_ORDER != 0 && h.Link != 0:
 		return false

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"mc/lib/elffile"
 	"mc/lib/version"
 	"mc/mc-ld/layout"
 )
@@ -86,7 +87,7 @@ func (l *linker) makeSections() {
 		return l.make(name, kind, a, word, size)
 	}
 	m.relDyn, m.relPLT, m.relIPLT = relocs(".dyn"), relocs(".plt"), relocs(".iplt")
-	m.relr = l.make(".relr.dyn", shtRelr, a, word, word)
+	m.relr = l.make(".relr.dyn", elffile.SectionRELR, a, word, word)
 	m.plt = l.make(".plt", elf.SHT_PROGBITS, ax, 16, 0)
 	m.iplt = l.make(".iplt", elf.SHT_PROGBITS, ax, 16, 0)
 	m.got = l.make(".got", elf.SHT_PROGBITS, aw, word, word)

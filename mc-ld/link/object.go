@@ -64,8 +64,6 @@ func (f *file) String() string {
 	return f.path
 }
 
-const grpCOMDAT = 1
-
 // shnLargeCommon is x86-64's SHN_COMMON for the large code model.
 const shnLargeCommon = 0xff02
 
@@ -226,7 +224,7 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 	for i := range f.groups {
 		g := &f.groups[i]
 		switch index := f.elf.Sections[g.shndx].Info; {
-		case f.groupWords(g)[0]&grpCOMDAT == 0:
+		case f.groupWords(g)[0]&elffile.GroupCOMDAT == 0:
 		case index >= f.firstGlobal:
 			g.signature = f.ids[index-f.firstGlobal]
 		default:

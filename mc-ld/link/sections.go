@@ -65,7 +65,6 @@ type linkWarning struct{ symbol, text string }
 const (
 	shtAddrsig     elf.SectionType = 0x6fff4c03
 	shtCrel        elf.SectionType = 0x40000014
-	shtRelr        elf.SectionType = 19
 	maxAlignment                   = 1 << 32
 	maxSectionSize                 = 1 << 47
 )
@@ -218,13 +217,13 @@ func (l *linker) consumes(f *file, name string, sec *layout.Section, in *input) 
 	switch {
 	case sec.Type == shtAddrsig:
 		f.addrsig = in.shndx
-	case sec.Type == elffile.SHT_ARM_ATTRIBUTES:
+	case sec.Type == elffile.SectionAttributes:
 		f.attributes = in.data
 	case sec.Type == elf.SHT_NOTE && name == ".note.gnu.property":
 		f.property = in.data
 	case sec.Type == elf.SHT_NOTE && name == ".note.gnu.build-id":
 		return l.cfg.BuildID.Style != ""
-	case sec.Flags&elffile.SHF_EXCLUDE != 0:
+	case sec.Flags&elffile.FlagExclude != 0:
 		return !l.relocatable() || sec.Type > elf.SHT_LOOS
 	case name == ".eh_frame" && sec.Type != elf.SHT_NOBITS:
 		in.kind, sec.Type = frames, elf.SHT_PROGBITS

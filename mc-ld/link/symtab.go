@@ -209,7 +209,7 @@ func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
 		}
 	case l.details[id].local && !l.relocatable():
 		bind = elf.STB_LOCAL
-	case bind == elffile.STB_GNU_UNIQUE && l.cfg.NoGNUUnique:
+	case bind == elffile.BindUnique && l.cfg.NoGNUUnique:
 		bind = elf.STB_WEAK
 	}
 	if kind == elf.STT_GNU_IFUNC && (state.rank <= sharedDef || s.attrs&needsAddress != 0) {

@@ -52,7 +52,7 @@ func (c *converter) addAtoms(s *section) {
 			atom.Data = data[start:end]
 		}
 		if s.Flags&attrKeep != 0 {
-			atom.Flags, c.out.OSABI = atom.Flags|elffile.SHF_GNU_RETAIN, elf.ELFOSABI_LINUX
+			atom.Flags, c.out.OSABI = atom.Flags|elffile.FlagRetain, elf.ELFOSABI_LINUX
 		}
 		c.out.AddSection(atom)
 	}
@@ -126,7 +126,7 @@ func (c *converter) define(made *elffile.Symbol, s *symbol, ends []uint64) {
 		made.Size = ends[next] - s.at.offset
 	}
 	if s.Desc&descKeep != 0 {
-		home.Flags, c.out.OSABI = home.Flags|elffile.SHF_GNU_RETAIN, elf.ELFOSABI_LINUX
+		home.Flags, c.out.OSABI = home.Flags|elffile.FlagRetain, elf.ELFOSABI_LINUX
 	}
 }
 

@@ -329,7 +329,7 @@ var sectionFlags = [...]struct {
 	{"SHF_MERGE", elf.SHF_MERGE}, {"SHF_STRINGS", elf.SHF_STRINGS}, {"SHF_INFO_LINK", elf.SHF_INFO_LINK},
 	{"SHF_LINK_ORDER", elf.SHF_LINK_ORDER}, {"SHF_OS_NONCONFORMING", elf.SHF_OS_NONCONFORMING},
 	{"SHF_GROUP", elf.SHF_GROUP}, {"SHF_TLS", elf.SHF_TLS}, {"SHF_MASKOS", elf.SHF_MASKOS},
-	{"SHF_GNU_RETAIN", elffile.SHF_GNU_RETAIN}, {"SHF_ARM_PURECODE", elffile.SHF_ARM_PURECODE}, {"SHF_EXCLUDE", elffile.SHF_EXCLUDE},
+	{"SHF_GNU_RETAIN", elffile.FlagRetain}, {"SHF_ARM_PURECODE", elffile.FlagPureCode}, {"SHF_EXCLUDE", elffile.FlagExclude},
 }
 
 // sectionFlags reads the argument of INPUT_SECTION_FLAGS.
