@@ -32,17 +32,14 @@ package arch
 
 import (
 	"debug/elf"
+
+	"mc/lib/mem"
 )
 
 // blockBelow places the executable's block just below the thread pointer, as x86 does.
-func blockBelow(tls *elf.Prog64) uint64 { return roundUp(tls.Vaddr+tls.Memsz, tls.Align) }
+func blockBelow(tls *elf.Prog64) uint64 { return mem.AlignUp(tls.Vaddr+tls.Memsz, max(tls.Align, 1)) }
 
 // blockAbove places it after a control block of the given size, padded to the block's alignment, as ARM does.
 func blockAbove(tls *elf.Prog64, control uint64) uint64 {
-	return tls.Vaddr - roundUp(control, tls.Align)
-}
-
-func roundUp(n, align uint64) uint64 {
-	align = max(align, 1)
-	return (n + align - 1) &^ (align - 1)
+	return tls.Vaddr - mem.AlignUp(control, max(tls.Align, 1))
 }

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"mc/lib/mem"
 	"mc/mc-ld/link"
 )
 
@@ -72,7 +73,7 @@ func (h *host) Reserve(size, align uint64, within link.Window) ([]byte, uint64, 
 		return nil, 0, link.NeedsProcess("there is no room for %d bytes between %#x and %#x, where its references need it; recompile with -fPIC",
 			size, within.Start, within.End)
 	}
-	base := (h.memory.start + align - 1) &^ (align - 1)
+	base := mem.AlignUp(h.memory.start, align)
 	return bytesAt(base, size), base, nil
 }
 

@@ -41,7 +41,7 @@ func encodeTLSModule(template []byte, size, align uint64) []byte {
 	modules := make([]tlsModule, 1)
 	m, host := &modules[0], target.Host().Arch
 	align = max(align, 1)
-	start := (uint64(unsafe.Sizeof(*m)) + align - 1) &^ (align - 1)
+	start := mem.AlignUp(uint64(unsafe.Sizeof(*m)), align)
 	end := start + uint64(len(template))
 	segment := func(kind elf.ProgType, offset, fileSize, size, align uint64) elf.Prog64 {
 		return elf.Prog64{Type: uint32(kind), Flags: uint32(elf.PF_R | elf.PF_W), Off: offset, Vaddr: offset, Filesz: fileSize, Memsz: size, Align: align}

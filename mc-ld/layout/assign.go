@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
+	"mc/lib/mem"
 	"mc/mc-ld/script"
 )
 
@@ -206,7 +207,7 @@ func (l *Layout) runSection(s *section) {
 	case !s.traits.has(allocated) && s.hasInput && (s.desc == &plainSection || isDebug(s.Name)):
 		start, aside = 0, true // offsets in it count from its start
 	}
-	s.Addr = (start + align - 1) &^ (align - 1)
+	s.Addr = mem.AlignUp(start, align)
 	l.runBody(s, subAlign)
 	l.dot = dot
 	if l.relocatable {

@@ -222,7 +222,7 @@ func (l *linker) definedAt(ref symbolRef) string {
 // reserve adds room to the end of a section that has no contents, and returns its offset.
 func (l *linker) reserve(id secID, size, align uint64) uint64 {
 	sec, log := &l.secs[id], uint8(bits.Len64(align-1))
-	offset := alignUp(sec.Size, 1<<log)
+	offset := mem.AlignUp(sec.Size, 1<<log)
 	sec.Size, sec.Align = offset+size, max(sec.Align, log)
 	return offset
 }

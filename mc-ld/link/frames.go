@@ -216,7 +216,7 @@ func (l *linker) placeRecords(sections []secID) {
 				}
 				cies[key] = r
 			}
-			r.home, r.out, size = id, size, size+uint32(alignUp(uint64(r.size), 4))
+			r.home, r.out, size = id, size, size+uint32(mem.AlignUp(uint64(r.size), 4))
 		}
 		l.secs[id].Size = uint64(size)
 		if n > 0 {
@@ -259,7 +259,7 @@ func (l *linker) writeFrames(w *worker, id secID, out []byte) {
 		if !r.live {
 			continue
 		}
-		end = r.out + uint32(alignUp(uint64(r.size), 4))
+		end = r.out + uint32(mem.AlignUp(uint64(r.size), 4))
 		data, record := in.data[r.offset:][:r.size], out[r.out:end]
 		clear(record[copy(record, data):])
 		binary.LittleEndian.PutUint32(record, uint32(len(record)-4))

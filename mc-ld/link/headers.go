@@ -220,12 +220,12 @@ func (l *linker) assignOffsets() {
 		if s.placed {
 			continue
 		}
-		s.Off = alignUp(end, min(max(s.Addralign, 1), l.arch.MaxPageSize))
+		s.Off = mem.AlignUp(end, min(max(s.Addralign, 1), l.arch.MaxPageSize))
 		if elf.SectionType(s.Type) != elf.SHT_NOBITS {
 			end = s.Off + s.Size
 		}
 	}
-	l.header.Shoff = alignUp(end, l.word())
+	l.header.Shoff = mem.AlignUp(end, l.word())
 	l.fileSize = l.header.Shoff + uint64(len(l.sections)*l.enc.SectionSize())
 	if !l.arch.Is64 && l.fileSize >= 1<<32 {
 		l.log.errorf("the output would take %d bytes, more than a 32-bit ELF file can", l.fileSize)

@@ -182,5 +182,3 @@ func (l *linker) executable() bool {
 }
 
 func (l *linker) word() uint64 { return uint64(l.enc.WordSize()) }
-
-func alignUp(v, align uint64) uint64 { return (v + align - 1) &^ (align - 1) }

@@ -175,7 +175,7 @@ func (m *memoryLink) extent() (start, end, align uint64) {
 	for _, out := range m.layout.Outputs {
 		align = max(align, out.Align)
 	}
-	return start, alignUp(end, m.cfg.MaxPageSize), align
+	return start, mem.AlignUp(end, m.cfg.MaxPageSize), align
 }
 
 func (m *memoryLink) reserveImage() error {

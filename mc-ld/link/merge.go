@@ -110,7 +110,7 @@ func (l *linker) mergePieces() {
 		size := uint64(0)
 		for i := m.first; i < m.first+m.count; i++ {
 			if p := &l.pieces[i]; table.earlier[i] == 0 && p.out != 0 {
-				start := alignUp(size, 1<<m.alignAt(p.offset))
+				start := mem.AlignUp(size, 1<<m.alignAt(p.offset))
 				p.home, p.out, size = uint32(m.sec), uint32(start), start+uint64(p.out)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-ld/arch"
 )
 
@@ -58,7 +59,7 @@ func (l *linker) entryOf(t *thunk) uint64 {
 }
 
 // poolBase returns a host's address, as it will be once it is aligned for a new pool.
-func (l *linker) poolBase(host secID) uint64 { return alignUp(l.addr(host), 4) }
+func (l *linker) poolBase(host secID) uint64 { return mem.AlignUp(l.addr(host), 4) }
 
 // isHost reports whether a section is code that is written as it was read, which a pool can follow.
 func (l *linker) isHost(id secID) bool {
@@ -111,7 +112,7 @@ func (l *linker) poolWithin(near secID, addr, distance uint64) *pool {
 		if l.addr(host)+l.secs[host].Size+distance < addr {
 			break
 		}
-		if start := alignUp(uint64(len(l.inputs[host].data)), 4); l.isHost(host) && l.pools[host] == nil && within(host, start) {
+		if start := mem.AlignUp(uint64(len(l.inputs[host].data)), 4); l.isHost(host) && l.pools[host] == nil && within(host, start) {
 			p := &pool{host: host, end: start}
 			l.pools[host], l.poolsOf[out.ID] = p, append(l.poolsOf[out.ID], p)
 			return p
@@ -127,7 +128,7 @@ func (l *linker) growPools() (grew bool) {
 		if out := l.layout.ByID[sec.Out]; l.fixesErratum() && out.Addr+out.Size > sec.Addr+sec.Size+4096 {
 			// Erratum 843419 depends on offsets in a page, so moving the code that follows by whole pages makes no new cases.
 			size = uint64(len(l.inputs[host].data))
-			size += alignUp(p.end-size, 4096)
+			size += mem.AlignUp(p.end-size, 4096)
 		}
 		if size > sec.Size {
 			sec.Size, sec.Align, grew = size, max(sec.Align, 2), true
