@@ -47,6 +47,8 @@ deps:
 test: all
 	$(GO) test -count=1 $(PACKAGES)
 
+# The linter caches absolute paths, and reports false faults once another checkout that it has seen is gone.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/build/lint-cache
 lint:
 	@unformatted=$$(gofmt -l $(MODULES)); [ -z "$$unformatted" ] || { echo "needs gofmt: $$unformatted"; exit 1; }
 	$(GO) vet $(PACKAGES)
