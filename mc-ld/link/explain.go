@@ -41,8 +41,8 @@ func (l *linker) extractor(e extraction) string {
 func (l *linker) writeReport(path, text string) {
 	if path == "-" {
 		fmt.Fprint(l.cfg.Stdout, text)
-	} else if l.inputAt(path) != "" {
-		l.log.fail(output.IsAnInput(path))
+	} else if err := l.spare(path); err != nil {
+		l.log.fail(err)
 	} else {
 		l.log.fail(output.Write(path, []byte(text), 0o666))
 	}

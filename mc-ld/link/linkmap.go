@@ -107,12 +107,12 @@ func (l *linker) mapFiles() (members, discarded []string) {
 		var text bytes.Buffer
 		take := func() string { defer text.Reset(); return text.String() }
 		w, f := &layout.MapWriter{Writer: &text, Is64: l.arch.Is64}, l.files[i]
-		name, first, end := f.String(), f.firstSec, f.endSec
+		name := f.String()
 		if f == l.own {
-			name, first, end = "linker stubs", 1, maxMadeSections
+			name = "linker stubs"
 		}
-		next, _ := slices.BinarySearchFunc(symbols, first, func(id symID, sec secID) int { return cmp.Compare(l.syms[id].sec, sec) })
-		for id := first; id < end; id++ {
+		next, _ := slices.BinarySearchFunc(symbols, f.firstSec, func(id symID, sec secID) int { return cmp.Compare(l.syms[id].sec, sec) })
+		for id := f.firstSec; id < f.endSec; id++ {
 			if l.secs[id].Out == 0 {
 				continue
 			}

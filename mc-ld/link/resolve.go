@@ -165,13 +165,12 @@ func (l *linker) flagName(name string, flags flag) symID {
 }
 
 // want refers to a symbol on behalf of the command line or a script.
-func (l *linker) want(name string) symID {
+func (l *linker) want(name string) {
 	id := l.flagName(name, mentioned|wanted|forced)
 	if l.defs[id] == (symbolRef{}) {
 		l.defs[id] = l.addOwnSymbol(id, elf.Sym64{Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_NOTYPE)})
 	}
 	l.roots = append(l.roots, id)
-	return id
 }
 
 // seedSymbols enters what the command line and the scripts say about symbols before any file does.

@@ -39,10 +39,18 @@ func (l *linker) outputPath() string {
 	return cmp.Or(path, "a.out")
 }
 
-// create starts one of the files that the link writes, none of which may replace a file that it has read.
-func (l *linker) create(path string, perm fs.FileMode) (*output.File, error) {
+// spare refuses a path that would replace a file that the link has read.
+func (l *linker) spare(path string) error {
 	if l.inputAt(path) != "" {
-		return nil, output.IsAnInput(path)
+		return output.IsAnInput(path)
+	}
+	return nil
+}
+
+// create starts one of the files that the link writes.
+func (l *linker) create(path string, perm fs.FileMode) (*output.File, error) {
+	if err := l.spare(path); err != nil {
+		return nil, err
 	}
 	return output.Create(path, perm)
 }

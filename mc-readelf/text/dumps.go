@@ -38,7 +38,7 @@ func (p *Printer) dump(index uint32, kind, note string, show func(data []byte, a
 }
 
 func (p *Printer) hexDump(data []byte, address uint64) {
-	p.rows((len(data)+15)/16, rowBatch, func(b line, i int) line {
+	p.rows((len(data)+15)/16, func(b line, i int) line {
 		return hexRow(b, address+uint64(16*i), data[16*i:min(16*i+16, len(data))])
 	})
 }

@@ -147,7 +147,7 @@ func (p *Printer) versions() {
 		default:
 			versions := f.SymbolVersions(index)
 			title("symbols", len(versions))
-			p.rows((len(versions)+3)/4, rowBatch, func(b line, row int) line {
+			p.rows((len(versions)+3)/4, func(b line, row int) line {
 				b = b.str("  ").hex(uint64(4*row), 3).str(":")
 				for _, v := range versions[4*row : min(4*row+4, len(versions))] {
 					b = symbolVersion(b, v)

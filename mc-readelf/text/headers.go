@@ -103,14 +103,14 @@ func (p *Printer) sections() {
 			"Type            Addr     Off    Size   ES   Lk Inf Al",
 			"Type            Address          Off    Size   ES   Lk Inf Al",
 			"Type              Address          Offset            Link\n       Size              EntSize          Info              Align"))
-		p.rows(len(f.Sections), rowBatch, p.section)
+		p.rows(len(f.Sections), p.section)
 		return
 	}
 	p.print(p.layout(
 		"  [Nr] Name              Type            Addr     Off    Size   ES Flg Lk Inf Al\n",
 		"  [Nr] Name              Type            Address          Off    Size   ES Flg Lk Inf Al\n",
 		"  [Nr] Name              Type             Address           Offset\n       Size              EntSize          Flags  Link  Info  Align\n"))
-	p.rows(len(f.Sections), rowBatch, p.section)
+	p.rows(len(f.Sections), p.section)
 	p.printf(`Key to Flags:
   W (write), A (alloc), X (execute), M (merge), S (strings), I (info),
   L (link order), O (extra OS processing required), G (group), T (TLS),

@@ -9,13 +9,13 @@ import (
 // rowBatch is the batch for rows that take little work.
 const rowBatch = 1024
 
-// rows prints a table. A long one is formatted on all cores, in batches of a size.
-func (p *Printer) rows(count, batch int, row func(b line, i int) line) {
-	p.passages(count, batch, func(s *sheet, i int) { s.keep(row(s.text, i)) })
+// rows prints a table. A long one is formatted on all cores.
+func (p *Printer) rows(count int, row func(b line, i int) line) {
+	p.passages(count, rowBatch, func(s *sheet, i int) { s.keep(row(s.text, i)) })
 }
 
-// passages is rows for entries that may be many lines long. Each worker writes its own batch once the one before is
-// out, so that writing and formatting overlap.
+// passages is rows for entries that may be many lines long, in batches of a size. Each worker writes its own batch once
+// the one before is out, so that writing and formatting overlap.
 func (p *Printer) passages(count, batch int, entry func(s *sheet, i int)) {
 	if p.sheets == nil {
 		p.sheets = make([]sheet, par.Workers())

@@ -30,7 +30,7 @@ func (p *Printer) symbolTable(title string, t *object.Symbols) {
 	f := p.file
 	p.write(p.line().str("\nSymbol table ").str(title).str(" contains ").str(entries(len(t.List))).str(":\n"))
 	p.write(p.line().str("   Num:    Value").pad(p.digits() - 6).str("Size Type    Bind   Vis      Ndx Name\n"))
-	p.rows(len(t.List), rowBatch, func(b line, i int) line {
+	p.rows(len(t.List), func(b line, i int) line {
 		s := &t.List[i]
 		b = b.dec(uint64(i), 6).str(": ").hex(s.Value, p.digits()).str(" ")
 		if s.Size <= 99999 {
@@ -79,7 +79,7 @@ func (p *Printer) relocations() {
 			continue
 		}
 		p.relocationHeading(t)
-		p.rows(len(t.List), rowBatch, func(b line, i int) line { return p.relocation(b, t, &t.List[i]) })
+		p.rows(len(t.List), func(b line, i int) line { return p.relocation(b, t, &t.List[i]) })
 	}
 	switch {
 	case found:
