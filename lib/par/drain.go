@@ -29,16 +29,26 @@ func Drain[T any](workers int, seed []T, body func(stack *Stack[T], item T)) {
 	var (
 		mu     sync.Mutex
 		wake   = sync.NewCond(&mu)
+		news   atomic.Int64 // counts announcements
 		shared = [][]T{seed}
 		busy   int
 		hungry atomic.Bool
 	)
+	announce := func() {
+		news.Add(1)
+		wake.Broadcast()
+	}
 	take := func() []T {
 		mu.Lock()
 		defer mu.Unlock()
 		for len(shared) == 0 && busy > 0 {
 			hungry.Store(true)
-			wake.Wait()
+			seen := news.Load()
+			mu.Unlock()
+			watch(func() bool { return news.Load() != seen })
+			if mu.Lock(); news.Load() == seen {
+				wake.Wait()
+			}
 		}
 		if len(shared) == 0 {
 			return nil
@@ -53,7 +63,7 @@ func Drain[T any](workers int, seed []T, body func(stack *Stack[T], item T)) {
 			mu.Lock()
 			defer mu.Unlock()
 			if busy--; busy == 0 {
-				wake.Broadcast()
+				announce()
 			}
 		}()
 		for len(stack.items) > 0 {
@@ -62,7 +72,7 @@ func Drain[T any](workers int, seed []T, body func(stack *Stack[T], item T)) {
 				shared = append(shared, stack.items[:half:half])
 				stack.items = stack.items[half:]
 				hungry.Store(false)
-				wake.Broadcast()
+				announce()
 				mu.Unlock()
 			}
 			item := stack.items[len(stack.items)-1]
@@ -74,7 +84,7 @@ func Drain[T any](workers int, seed []T, body func(stack *Stack[T], item T)) {
 		return
 	}
 	defer clock.run()()
-	Run(workers, func(worker int) {
+	share(workers, func(worker int) {
 		stack := &Stack[T]{Worker: worker}
 		for stack.items = take(); stack.items != nil; stack.items = take() {
 			work(stack)
