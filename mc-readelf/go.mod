@@ -4,7 +4,7 @@ go 1.26.0
 
 require (
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
-	github.com/klauspost/compress v1.20.5
+	github.com/klauspost/compress v1.21.0
 	github.com/urfave/cli/v2 v2.27.7
 	golang.org/x/arch v0.33.0
 	mc/lib v0.0.0

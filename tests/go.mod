@@ -22,7 +22,7 @@ require golang.org/x/arch v0.33.0 // indirect
 require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
-	github.com/klauspost/compress v1.20.5 // indirect
+	github.com/klauspost/compress v1.21.0 // indirect
 	mc/mc-as v0.0.0
 	mc/mc-run v0.0.0
 )
