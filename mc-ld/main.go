@@ -1,4 +1,6 @@
 // Command mc-ld links ELF and MELF objects. It also stands in for GNU ld.
+//
+//go:debug updatemaxprocs=0
 package main
 
 import (
@@ -6,6 +8,7 @@ import (
 	"runtime/debug"
 
 	"mc/mc-ld/driver"
+	_ "mc/mc-ld/warm"
 )
 
 func main() {

@@ -2,11 +2,7 @@
 
 package linger
 
-import (
-	"runtime"
-
-	"golang.org/x/sys/unix"
-)
+import "golang.org/x/sys/unix"
 
 // Hold keeps the file at path, if there is one, from being freed before the process ends.
 func Hold(path string) {
@@ -19,16 +15,13 @@ func Leave() {
 	if unix.Pipe(pipe[:]) != nil {
 		return
 	}
-	runtime.LockOSThread()
-	var all unix.Sigset_t
-	for i := range all.Val {
-		all.Val[i] = ^all.Val[i]
-	}
-	if unix.PthreadSigmask(unix.SIG_BLOCK, &all, nil) == nil { // Go's handlers must never run in the task
-		spawn(pipe[0], pipe[1])
-	}
+	all := ^uint64(0)
+	spawn(pipe[0], pipe[1], &all)
 }
 
-// spawn clones a task that closes the standard streams and the pipe's write end, waits for the pipe to end,
-// which it does when the process has gone, and exits. The task never touches the stack.
-func spawn(read, write int)
+// spawn blocks signals, since Go's handlers must never run in the task. It then clones a task that closes the standard
+// streams and the pipe's write end, waits for the pipe to end, which it does when the process has gone, and exits.
+// The task never touches the stack.
+//
+//go:noescape
+func spawn(read, write int, signals *uint64)
