@@ -19,15 +19,25 @@ const (
 // each must be fetched from the host, which added a quarter to a large link.
 func Large[T any](n int) []T {
 	s := make([]T, n)
-	var element T
-	if size := uintptr(n) * unsafe.Sizeof(element); size >= worthPopulating {
-		start := uintptr(unsafe.Pointer(unsafe.SliceData(s)))
-		par.For(int((size+populateStep-1)/populateStep), func(i int) {
-			offset := uintptr(i) * populateStep
-			populate(start+offset, min(populateStep, size-offset))
-		})
-	}
+	Populate(s)
 	return s
+}
+
+// Populate is what Large does to a slice, for part of one.
+func Populate[T any](s []T) {
+	var element T
+	if size := uintptr(len(s)) * unsafe.Sizeof(element); size >= worthPopulating {
+		populateAll(uintptr(unsafe.Pointer(unsafe.SliceData(s))), size)
+	}
+}
+
+func populateAll(start, size uintptr) {
+	const page = 4096
+	start, size = start&^(page-1), size+start%page
+	par.For(int((size+populateStep-1)/populateStep), func(i int) {
+		offset := uintptr(i) * populateStep
+		populate(start+offset, min(populateStep, size-offset))
+	})
 }
 
 // Slab hands out many small slices from a few large ones. It belongs to one goroutine.

@@ -12,3 +12,12 @@ func Prefetch[T any](records []T) {
 func PrefetchStart(s string) {
 	prefetch(unsafe.Pointer(unsafe.StringData(s)), uintptr(min(len(s), 128)))
 }
+
+// PrefetchStrings is PrefetchStart for each string.
+func PrefetchStrings(strings []string) {
+	for _, s := range strings {
+		if s != "" {
+			PrefetchStart(s)
+		}
+	}
+}

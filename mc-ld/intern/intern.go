@@ -1,4 +1,5 @@
-package link
+// Package intern gives each distinct string a number, on all cores at once.
+package intern
 
 import (
 	"hash/maphash"
@@ -7,158 +8,181 @@ import (
 	"sync/atomic"
 
 	"mc/lib/mem"
+	"mc/lib/par"
 )
 
-// symID is the number of a global symbol's name. 0 is no symbol.
-type symID uint32
+// ID is the number of a string. 0 is none. Numbers depend on thread timing.
+type ID uint32
 
-// nameTable gives each distinct name a number. Workers add names at the same time, without locks,
-// between begin and end; only growing the table stops them.
-type nameTable struct {
-	text  []string        // by symID
-	slots []atomic.Uint64 // open addressing: hash<<32 | symID
+// Table holds the strings. Workers add to it between Begin and End without locks; only its growing stops them.
+type Table struct {
+	Text  []string        // by ID
+	slots []atomic.Uint64 // open addressing: hash<<32 | ID
 	seed  maphash.Seed
+	limit uint32 // with next past this, a block for each worker might not fit
+	spare int    // the room that is left then
 
-	growing  sync.RWMutex
-	next     atomic.Int64 // the first number that no worker has taken
-	reserved atomic.Int64 // how many more the workers between begin and end may take
+	_       [64]byte // what follows changes all the time
+	growing sync.RWMutex
+	next    atomic.Uint32 // the first number that no worker has taken
+	_       [64]byte
 }
 
-// idBlock is a run of numbers that one worker has taken, so that workers seldom touch the shared counter.
-type idBlock struct{ next, end symID }
+const (
+	batchSize = 64
+	blockSize = batchSize // so that a batch takes one new block at most
+	// populateStep is how many entries of Text get their memory at a time. Often most are never needed.
+	populateStep = 64 * blockSize
+)
 
-const idsPerBlock = 64
-
-func (t *nameTable) init(capacity int) {
-	t.seed = maphash.MakeSeed()
-	t.next.Store(1)
-	t.resize(capacity)
+// Batch gathers one worker's strings. Finding one takes three loads that each miss the cache;
+// made for a batch at a time, they overlap.
+type Batch struct {
+	texts  [batchSize]string
+	ids    [batchSize]*ID
+	hashes [batchSize]uint32
+	count  int
+	// The numbers from next to end are this worker's, so that it seldom touches the shared counter.
+	next, end ID
 }
 
-func (t *nameTable) resize(capacity int) {
-	text, slots := mem.Large[string](capacity), mem.Large[atomic.Uint64](1<<bits.Len(uint(capacity+capacity/4)))
-	copy(text, t.text)
-	mask := uint64(len(slots) - 1)
-	for i := range t.slots {
-		if slot := t.slots[i].Load(); slot != 0 {
-			at := slot >> 32 & mask
-			for slots[at].Load() != 0 {
+// Init readies the table for about size strings from the given number of batches.
+func (t *Table) Init(size, batches int) {
+	t.seed, t.spare = maphash.MakeSeed(), batches*blockSize
+	t.next.Store(blockSize)
+	t.resize(size + t.spare + blockSize)
+}
+
+func (t *Table) resize(size int) {
+	oldText, oldSlots := t.Text, t.slots
+	t.slots = mem.Large[atomic.Uint64](1 << bits.Len(uint((size+t.spare)*4/3)))
+	t.Text = make([]string, len(t.slots)/4*3)
+	t.limit = uint32(len(t.Text) - t.spare)
+	mem.Populate(t.Text[:len(oldText)])
+	copy(t.Text, oldText)
+	const span = 1 << 14
+	slots, mask := t.slots, uint64(len(t.slots)-1)
+	par.For((len(oldSlots)+span-1)/span, func(n int) {
+		for i := n * span; i < min(len(oldSlots), (n+1)*span); i++ {
+			slot := oldSlots[i].Load()
+			for at := slot >> 32 & mask; slot != 0 && !slots[at].CompareAndSwap(0, slot); {
 				at = (at + 1) & mask
 			}
-			slots[at].Store(slot)
 		}
-	}
-	t.text, t.slots = text, slots
+	})
 }
 
-// count returns a bound on the numbers given out. Some below it have no name.
-func (t *nameTable) count() int { return int(t.next.Load()) }
+// Count returns a bound on the numbers given out. Some below it have no string.
+func (t *Table) Count() int { return int(t.next.Load()) }
 
-// begin makes room for n calls of add. The same n goes to end, which flushes the batch.
-func (t *nameTable) begin(n int) {
-	for {
-		t.growing.RLock()
-		capacity := len(t.text)
-		if t.reserved.Add(int64(n+idsPerBlock))+t.next.Load() <= int64(capacity) {
-			return
-		}
-		t.release(n)
-		t.growing.Lock()
-		if len(t.text) == capacity {
-			t.resize(capacity + max(capacity, n+idsPerBlock))
-		}
-		t.growing.Unlock()
-	}
+// Begin lets the caller add strings, and read Text while others do.
+func (t *Table) Begin() { t.growing.RLock() }
+
+// End flushes the batch, and undoes Begin.
+func (t *Table) End(b *Batch) {
+	defer t.growing.RUnlock()
+	t.Flush(b)
 }
 
-func (t *nameTable) end(b *nameBatch, n int) {
-	defer t.release(n)
-	t.flush(b)
-}
-
-func (t *nameTable) release(n int) {
-	t.reserved.Add(-int64(n + idsPerBlock))
-	t.growing.RUnlock()
-}
-
-func (t *nameTable) hash(name string) uint32 { return uint32(maphash.String(t.seed, name)) }
-
-// pendingName is a name on its way into the table, and where its number goes.
-type pendingName struct {
-	name string
-	id   *symID
-	hash uint32
-}
-
-// nameBatch gathers one worker's names. Finding a name takes three loads that each miss the cache;
-// made for a batch at a time, they overlap.
-type nameBatch struct {
-	pending [32]pendingName
-	count   int
-	block   idBlock
-}
-
-// add sets *id to the number of name, at the next flush at the latest.
-func (t *nameTable) add(b *nameBatch, name string, id *symID) {
-	p := &b.pending[b.count]
-	p.name, p.id, p.hash = name, id, t.hash(name)
-	mem.Prefetch(t.slots[int(p.hash)&(len(t.slots)-1):][:1])
-	if b.count++; b.count == len(b.pending) {
-		t.flush(b)
+// Add sets *id to the number of text, at the next flush at the latest. Equal strings of different classes get
+// different numbers.
+func (t *Table) Add(b *Batch, text string, class uint32, id *ID) {
+	i := b.count % batchSize
+	b.texts[i], b.ids[i], b.hashes[i] = text, id, t.hash(text, class)
+	if b.count++; b.count == batchSize {
+		t.Flush(b)
 	}
 }
 
-func (t *nameTable) flush(b *nameBatch) {
-	pending := b.pending[:b.count]
-	for i := range pending {
-		p := &pending[i]
-		if slot := t.slots[int(p.hash)&(len(t.slots)-1)].Load(); uint32(slot>>32) == p.hash {
-			*p.id = symID(slot)
-			mem.Prefetch(t.text[*p.id:][:1])
-		}
-	}
-	for i := range pending {
-		if id := *pending[i].id; id != 0 {
-			mem.PrefetchStart(t.text[id])
-		}
-	}
-	for i := range pending {
-		*pending[i].id = t.intern(&b.block, pending[i].name, uint64(pending[i].hash))
-	}
+// hash is different for each class of one text, since the factor is odd. So equal hashes and texts mean equal classes.
+func (t *Table) hash(text string, class uint32) uint32 {
+	return uint32(maphash.String(t.seed, text)) + class*0x9e3779b1
+}
+
+// Flush numbers the strings that the batch has gathered.
+func (t *Table) Flush(b *Batch) {
+	count := b.count
 	b.count = 0
+	for t.next.Load() > t.limit {
+		t.grow()
+	}
+	slots, text, mask := t.slots, t.Text, uint32(len(t.slots)-1)
+	var first [batchSize]uint64
+	for i, hash := range b.hashes[:count] {
+		first[i] = slots[hash&mask].Load()
+	}
+	var likely [batchSize]string
+	for i, hash := range b.hashes[:count] {
+		id := ID(first[i])
+		if uint32(first[i]>>32) != hash {
+			id = 0
+		}
+		likely[i] = text[id]
+	}
+	mem.PrefetchStrings(likely[:count])
+	for i, s := range b.texts[:count] {
+		if s == likely[i] && s != "" {
+			*b.ids[i] = ID(first[i])
+		} else {
+			*b.ids[i] = t.insert(b, s, b.hashes[i])
+		}
+	}
 }
 
-// intern returns the number of name, giving it one from block if it has none.
-func (t *nameTable) intern(block *idBlock, name string, hash uint64) symID {
-	mask := uint64(len(t.slots) - 1)
+func (t *Table) grow() {
+	t.growing.RUnlock()
+	defer t.growing.RLock()
+	t.growing.Lock()
+	defer t.growing.Unlock()
+	if t.next.Load() > t.limit {
+		t.resize(2 * len(t.Text))
+	}
+}
+
+func (t *Table) insert(b *Batch, text string, hash uint32) ID {
+	mask := uint32(len(t.slots) - 1)
 	for at := hash & mask; ; at = (at + 1) & mask {
 		slot := t.slots[at].Load()
 		if slot == 0 {
-			if block.next == block.end {
-				block.end = symID(t.next.Add(idsPerBlock))
-				block.next = block.end - idsPerBlock
+			if b.next == b.end {
+				t.takeBlock(b)
 			}
-			t.text[block.next] = name
-			if t.slots[at].CompareAndSwap(0, hash<<32|uint64(block.next)) {
-				block.next++
-				return block.next - 1
+			t.Text[b.next] = text
+			if t.slots[at].CompareAndSwap(0, uint64(hash)<<32|uint64(b.next)) {
+				b.next++
+				return b.next - 1
 			}
-			t.text[block.next] = ""
+			t.Text[b.next] = ""
 			slot = t.slots[at].Load()
 		}
-		if slot>>32 == hash && t.text[symID(slot)] == name {
-			return symID(slot)
+		if uint32(slot>>32) == hash && t.Text[ID(slot)] == text {
+			return ID(slot)
 		}
 	}
 }
 
-// find returns the number of name, or 0.
-func (t *nameTable) find(name string) symID {
-	hash, mask := uint64(t.hash(name)), uint64(len(t.slots)-1)
+func (t *Table) takeBlock(b *Batch) {
+	b.end = ID(t.next.Add(blockSize))
+	if b.next = b.end - blockSize; b.next%populateStep == 0 {
+		mem.Populate(t.Text[b.next:min(len(t.Text), int(b.next)+populateStep)])
+	}
+}
+
+// Number returns the number of one string of class 0, for a caller that is not between Begin and End.
+func (t *Table) Number(b *Batch, text string) ID {
+	t.Begin()
+	defer t.End(b)
+	t.Flush(b)
+	return t.insert(b, text, t.hash(text, 0))
+}
+
+// Find returns the number of a string of class 0, or 0 if it has none. Nothing may be adding.
+func (t *Table) Find(text string) ID {
+	hash, mask := t.hash(text, 0), uint32(len(t.slots)-1)
 	for at := hash & mask; ; at = (at + 1) & mask {
 		slot := t.slots[at].Load()
-		if slot == 0 || slot>>32 == hash && t.text[symID(slot)] == name {
-			return symID(slot)
+		if slot == 0 || uint32(slot>>32) == hash && t.Text[ID(slot)] == text {
+			return ID(slot)
 		}
 	}
 }

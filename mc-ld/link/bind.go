@@ -97,7 +97,7 @@ func (l *linker) bindSymbols() {
 	if l.dynamic {
 		l.checkSharedNeeds()
 	}
-	l.syms, l.details = mem.Large[symbol](l.names.count()), mem.Large[symbolDetail](l.names.count())
+	l.syms, l.details = mem.Large[symbol](l.names.Count()), mem.Large[symbolDetail](l.names.Count())
 	l.applySymbolVersions()
 	report := l.cfg.ReportUndefined.Or(l.executable())
 	l.eachSymbol(func(_ *worker, from, to symID) {
@@ -111,7 +111,7 @@ func (l *linker) bindSymbols() {
 	l.finishDefinedSymbols()
 	l.checkVersionScripts()
 	for _, name := range l.cfg.RequireDefined {
-		if l.states[l.names.find(name)].rank == undefined {
+		if l.states[l.names.Find(name)].rank == undefined {
 			l.log.errorf("required symbol `%s' is not defined", name)
 		}
 	}
@@ -167,10 +167,10 @@ func (l *linker) undefinedAttrs(id symID, state symbolState, report bool) attr {
 		if mayImport && l.cfg.DynamicUndefWeak.Or(true) {
 			a |= imported | preemptible
 		}
-	case state.flags&(ownOnly|lostDef) != 0 || strings.Contains(l.names.text[id], "@"):
+	case state.flags&(ownOnly|lostDef) != 0 || strings.Contains(l.names.Text[id], "@"):
 		a = unresolved
 	default:
-		if report && !slices.Contains(l.cfg.IgnoreUnresolved, l.names.text[id]) {
+		if report && !slices.Contains(l.cfg.IgnoreUnresolved, l.names.Text[id]) {
 			a = unresolved
 		}
 		a |= undefinedWeak

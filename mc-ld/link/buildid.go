@@ -2,14 +2,16 @@ package link
 
 import (
 	"crypto/md5"
-	"crypto/rand"
 	"crypto/sha1"
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/binary"
 	"io"
+	"math/rand/v2"
 
 	"github.com/cespare/xxhash/v2"
+
+	"mc/lib/mem"
 )
 
 // buildID computes .note.gnu.build-id as a tree: each job is hashed while it is in the cache, and then their digests.
@@ -52,8 +54,7 @@ func (l *linker) sizeBuildID() {
 	case "hex":
 		id = l.cfg.BuildID.Bytes
 	case "uuid":
-		id = make([]byte, 16)
-		_, _ = rand.Read(id) // never fails
+		id = mem.Bytes([]uint64{rand.Uint64(), rand.Uint64()}) // seeded by the kernel; crypto/rand would slow every start
 		id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80
 	}
 	l.fillWith(l.made.buildID, note("GNU", kind, id))

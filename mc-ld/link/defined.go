@@ -38,7 +38,7 @@ func (l *linker) define(id symID, flags flag, isAbsolute bool, value func() layo
 
 // lacking returns the symbol with a name if something refers to it and no object defines it, or else 0.
 func (l *linker) lacking(name string) symID {
-	id := l.names.find(name)
+	id := l.names.Find(name)
 	if s := l.states[id]; id != 0 && s.rank <= sharedDef && (s.flags&mentioned != 0 || s.rank == undefined && s.flags&wantedByShared != 0) {
 		return id
 	}
@@ -139,7 +139,7 @@ func (l *linker) aliasOf(id symID) symID {
 		if s == nil || s.Alias == "" {
 			break
 		}
-		id = l.names.find(s.Alias)
+		id = l.names.Find(s.Alias)
 	}
 	return id
 }
@@ -189,7 +189,7 @@ func (l *linker) finishDefinedSymbols() {
 		for _, w := range f.linkWarnings {
 			if w.symbol == "" {
 				l.log.warnf("%s: %s", f, w.text)
-			} else if id := l.names.find(w.symbol); id != 0 && l.defs[id].file == f.id {
+			} else if id := l.names.Find(w.symbol); id != 0 && l.defs[id].file == f.id {
 				l.warnings[id] = w.text
 				l.syms[id].attrs |= noticed
 			}
@@ -221,7 +221,7 @@ func (h layoutHost) SectionFile(id secID) (path, member string) {
 
 func (h layoutHost) Lookup(name string) (layout.Value, bool) {
 	l := h.l
-	id := l.names.find(name)
+	id := l.names.Find(name)
 	if id == 0 || int(id) >= len(l.syms) {
 		return layout.Value{}, false
 	}
@@ -252,7 +252,7 @@ func parseAddress(text string) (uint64, bool) {
 
 // entryAddress returns e_entry.
 func (l *linker) entryAddress() uint64 {
-	if id := l.names.find(l.entryName); id != 0 && l.states[id].rank > sharedDef {
+	if id := l.names.Find(l.entryName); id != 0 && l.states[id].rank > sharedDef {
 		return l.syms[id].addr
 	}
 	addr, isNumber := parseAddress(l.entryName)
@@ -265,7 +265,7 @@ func (l *linker) entryAddress() uint64 {
 		}
 	}
 	if l.usesScriptDefaultEntry() {
-		if id := l.names.find("start"); id != 0 && l.states[id].rank > sharedDef {
+		if id := l.names.Find("start"); id != 0 && l.states[id].rank > sharedDef {
 			return l.syms[id].addr
 		}
 	} else if l.cfg.RequireEntry {

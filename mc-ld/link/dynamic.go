@@ -11,7 +11,7 @@ import (
 )
 
 func (l *linker) definedHere(name string) symID {
-	if id := l.names.find(name); l.states[id].rank > sharedDef && !l.relocatable() {
+	if id := l.names.Find(name); l.states[id].rank > sharedDef && !l.relocatable() {
 		return id
 	}
 	return 0

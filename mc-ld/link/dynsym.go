@@ -52,7 +52,7 @@ const (
 
 // dynamicName returns a symbol's name without its version.
 func (l *linker) dynamicName(id symID) string {
-	name, _, _ := strings.Cut(l.names.text[id], "@")
+	name, _, _ := strings.Cut(l.names.Text[id], "@")
 	return name
 }
 

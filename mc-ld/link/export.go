@@ -102,7 +102,7 @@ func (l *linker) resolveVersioned() {
 	for _, f := range l.files {
 		for _, index := range f.versioned {
 			id := &f.ids[index-f.firstGlobal]
-			switch to := defaults[l.names.text[*id]]; {
+			switch to := defaults[l.names.Text[*id]]; {
 			case to != 0 && l.states[*id].rank == undefined:
 				l.states[*id].flags &^= mentioned
 				*id = to
@@ -122,8 +122,8 @@ func (l *linker) resolveVersioned() {
 func samePlace(a, b *elf.Sym64) bool { return a.Shndx == b.Shndx && a.Value == b.Value }
 
 func (l *linker) findVersioned(id symID) {
-	name, version, _ := splitVersion(l.names.text[id])
-	plain := l.names.find(name)
+	name, version, _ := splitVersion(l.names.Text[id])
+	plain := l.names.Find(name)
 	for _, f := range l.listed {
 		for i := 0; f.shared != nil && i < len(f.ids); i++ {
 			index := f.firstGlobal + uint32(i)
@@ -176,7 +176,7 @@ func (l *linker) applySymbolVersions() {
 			l.details[id].version |= versionHidden
 			// After ".symver f, f@V" the object has both names, and only the versioned one is exported.
 			// The same goes for another f that a version script would make a second f@V.
-			if twin := l.names.find(plain); l.states[twin].rank > sharedDef && l.details[twin].version == 0 &&
+			if twin := l.names.Find(plain); l.states[twin].rank > sharedDef && l.details[twin].version == 0 &&
 				(l.defs[twin].file == f.id && samePlace(l.elfSymbol(l.defs[twin]), &f.syms[index]) || l.scriptGives(plain, version)) {
 				l.details[twin].local = true
 			}
@@ -195,7 +195,7 @@ func (l *linker) scriptGives(name, version string) bool {
 
 // exportAttrs decides whether a definition is exported, whether another module may replace it, and its version.
 func (l *linker) exportAttrs(id symID, state symbolState, f *file, sym *elf.Sym64) attr {
-	d, name := &l.details[id], l.names.text[id]
+	d, name := &l.details[id], l.names.Text[id]
 	if d.version != 0 {
 		d.local = state.flags&hidden != 0
 	}
@@ -261,7 +261,7 @@ func (l *linker) checkVersionScripts() {
 	}
 	for _, v := range l.versions {
 		for _, p := range v.Global {
-			defined := func(name string) bool { return l.states[l.names.find(name)].rank > sharedDef }
+			defined := func(name string) bool { return l.states[l.names.Find(name)].rank > sharedDef }
 			if p.Exact && !p.CPlusPlus && !defined(p.Text) && !defined(p.Text+"@"+v.Name) {
 				l.log.fail(p.At.Errorf("the version script names `%s', which is not defined", p.Text))
 			}

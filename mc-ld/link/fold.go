@@ -133,7 +133,7 @@ func appendNumbers(b []byte, numbers ...uint64) []byte {
 func (f *folder) significant() marks {
 	keep := make(marks, len(f.secs)/32+1)
 	for _, name := range f.cfg.KeepUnique {
-		keep.add(f.syms[f.names.find(name)].sec)
+		keep.add(f.syms[f.names.Find(name)].sec)
 	}
 	for _, id := range f.collectSymbols(func(id symID) bool { return f.syms[id].attrs&exported != 0 }) {
 		if sec := f.syms[id].sec; f.cfg.ICF == config.ICFSafe || f.secs[sec].Flags&elf.SHF_EXECINSTR == 0 {
@@ -252,7 +252,7 @@ func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64
 				offset, addend = offset+addend, 0
 			}
 			if data := f.inputs[to.sec].data; offset < uint64(len(data)) {
-				m := mergeClass{entsize: uint32(f.entsize(to.sec)), strings: f.secs[to.sec].Flags&elf.SHF_STRINGS != 0}
+				m := f.shapeOf(to.sec)
 				inside := offset % uint64(m.entsize)
 				piece := data[offset-inside:]
 				b, which, offset = append(b, piece[:m.sizeAt(piece)]...), 3<<32|uint64(f.secs[to.sec].Rule), inside|uint64(f.secs[to.sec].Align)<<32

@@ -47,7 +47,7 @@ func (l *linker) parseInputs() {
 		return
 	}
 	files := slices.Clone(l.listed)
-	count := 256 + idsPerBlock*2*len(l.workers)
+	count := 256
 	for _, lib := range l.libraries {
 		if lib.indexed {
 			count += lib.archive.NumSymbols()
@@ -60,7 +60,7 @@ func (l *linker) parseInputs() {
 	for _, f := range files {
 		count += max(len(f.syms)-int(f.firstGlobal), 0) + 1
 	}
-	l.names.init(count + count/8)
+	l.names.Init(count, len(l.workers))
 	l.each(len(l.libraries)+len(files), func(w *worker, i int) {
 		if i >= len(l.libraries) {
 			l.numberFile(w, files[i-len(l.libraries)], nil)
@@ -130,8 +130,8 @@ func (l *linker) memberFile(lib *library, m archive.Member, err error) *file {
 
 func (l *linker) readIndex(w *worker, lib *library) {
 	n := lib.archive.NumSymbols()
-	l.names.begin(n)
-	defer l.names.end(&w.names, n)
+	l.names.Begin()
+	defer l.names.End(&w.names)
 	type run struct {
 		offset   uint64
 		from, to int
@@ -155,9 +155,9 @@ func (l *linker) readIndex(w *worker, lib *library) {
 			name, lib.versioned = resolvedName(name), true
 		}
 		ids = ids[:len(ids)+1]
-		l.names.add(&w.names, name, &ids[len(ids)-1])
+		l.names.Add(&w.names, name, 0, &ids[len(ids)-1])
 	}
-	l.names.flush(&w.names)
+	l.names.Flush(&w.names)
 	slices.SortStableFunc(runs, func(a, b run) int { return cmp.Compare(a.offset, b.offset) }) // BSD sorts by name
 	lib.members = make([]member, 0, len(runs))
 	for _, r := range runs {
@@ -205,7 +205,7 @@ func (l *linker) read(w *worker, m *member) *file {
 // readAhead reads the members that the listed objects lead to, taking each symbol from the first that offers it.
 func (l *linker) readAhead() {
 	var members []*member
-	provider := mem.Large[uint32](l.names.count()) // an index into members, plus 1
+	provider := mem.Large[uint32](l.names.Count()) // an index into members, plus 1
 	for _, it := range slices.Backward(l.items) {
 		if it.file != nil && it.file.shared != nil {
 			it.file.eachDefinition(func(id symID) { provider[id] = 0 })

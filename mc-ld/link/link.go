@@ -18,6 +18,7 @@ import (
 	"mc/lib/par"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/config"
+	"mc/mc-ld/intern"
 	"mc/mc-ld/layout"
 )
 
@@ -56,7 +57,7 @@ type linker struct {
 	log  reporter
 
 	inputState
-	names nameTable
+	names intern.Table
 	resolution
 	files []*file // in link order; files[0] is own
 	own   *file   // holds the linker's own symbols and sections
@@ -88,24 +89,24 @@ type linker struct {
 
 // worker is what one goroutine owns during a parallel loop.
 type worker struct {
-	names    nameBatch
-	symIDs   mem.Slab[symID]
-	bindings mem.Slab[binding]
-	secIDs   mem.Slab[secID]
-	groups   mem.Slab[group]
-	records  mem.Slab[frameRecord]
-	entries  mem.Slab[symtabEntry]
-	words    mem.Slab[uint32]
-	starts   mem.Slab[startBits]
-	deferred []stringRef
-	site     arch.Site
-	scan     scanResult
-	chosen   [2][]symtabEntry
-	indexes  []uint32 // scratch
-	buffer   []byte   // scratch
-	backlog  backlog
-	deflater *flate.Writer
-	_        [64]byte // keeps neighbours off this one's cache line
+	names     intern.Batch
+	pieces    intern.Batch
+	symIDs    mem.Slab[symID]
+	bindings  mem.Slab[binding]
+	secIDs    mem.Slab[secID]
+	groups    mem.Slab[group]
+	records   mem.Slab[frameRecord]
+	entries   mem.Slab[symtabEntry]
+	words     mem.Slab[uint32]
+	stretches mem.Slab[stretch]
+	site      arch.Site
+	scan      scanResult
+	chosen    [2][]symtabEntry
+	indexes   []uint32 // scratch
+	buffer    []byte   // scratch
+	backlog   backlog
+	deflater  *flate.Writer
+	_         [64]byte // keeps neighbours off this one's cache line
 }
 
 // Link performs a link and releases its inputs.

@@ -185,7 +185,7 @@ func (l *linker) printCrossReferences(w io.Writer) {
 		}
 	}
 	ids := l.collectSymbols(func(id symID) bool { return users[id] != nil })
-	slices.SortFunc(ids, func(a, b symID) int { return strings.Compare(l.names.text[a], l.names.text[b]) })
+	slices.SortFunc(ids, func(a, b symID) int { return strings.Compare(l.names.Text[a], l.names.Text[b]) })
 	fmt.Fprintf(w, "\nCross Reference Table\n\n%-*sFile\n", column, "Symbol")
 	for i, name := range l.prettyNames(ids) {
 		files := users[ids[i]]

@@ -135,7 +135,7 @@ func (m *memoryLink) importSymbols() error {
 		return s.rank <= sharedDef && s.flags&(mentioned|hidden|lostDef) == mentioned
 	}) {
 		var wanted Import
-		wanted.Name, wanted.Version, _ = splitVersion(strings.Clone(m.names.text[id]))
+		wanted.Name, wanted.Version, _ = splitVersion(strings.Clone(m.names.Text[id]))
 		if ref := m.defs[id]; m.states[id].rank == sharedDef {
 			f := m.files[ref.file]
 			wanted.Library, wanted.Version = f.path, strings.Clone(f.shared.versionName(ref.index))
@@ -159,7 +159,7 @@ func (m *memoryLink) importSymbols() error {
 func (m *memoryLink) defineHandle() {
 	m.handle = m.make(".data.rel.ro", elf.SHT_PROGBITS, elf.SHF_ALLOC|elf.SHF_WRITE, m.word(), 0)
 	m.fill(m.handle, m.word(), func(out []byte) { m.enc.PutWord(out, m.addr(m.handle)) })
-	if id := m.names.find("__dso_handle"); m.defined[id] != nil {
+	if id := m.names.Find("__dso_handle"); m.defined[id] != nil {
 		m.defined[id] = func() layout.Value { return layout.Value{Addr: m.addr(m.handle), Out: m.secs[m.handle].Out} }
 	}
 }
@@ -267,7 +267,7 @@ func (m *memoryLink) describeImage() {
 	})
 	image.Symbols = make([]Definition, len(ids))
 	for i, id := range ids {
-		s, state, name := &m.syms[id], m.states[id], strings.Clone(m.names.text[id])
+		s, state, name := &m.syms[id], m.states[id], strings.Clone(m.names.Text[id])
 		// Any copy of a C++ inline function is as good as another.
 		inline := state.rank == weakDef && s.attrs&isFunc != 0 && strings.HasPrefix(name, "_Z")
 		d := Definition{

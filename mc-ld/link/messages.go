@@ -125,4 +125,4 @@ func (l *linker) pretty(name string) string {
 	return demangle.Filter(name, demangle.MaxLength(14))
 }
 
-func (l *linker) nameOf(id symID) string { return l.pretty(l.names.text[id]) }
+func (l *linker) nameOf(id symID) string { return l.pretty(l.names.Text[id]) }

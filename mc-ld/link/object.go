@@ -177,11 +177,10 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 	prefetchTable(f.strtab)
 	prefetchTable(globals)
 	f.ids, f.bindings = w.symIDs.Make(len(globals)), w.bindings.Make(len(globals))
-	room := len(globals) + len(f.groups)
-	l.names.begin(room)
-	defer l.names.end(&w.names, room)
+	l.names.Begin()
+	defer l.names.End(&w.names)
 	for _, id := range indexed {
-		mem.Prefetch(l.names.text[id:][:1])
+		mem.Prefetch(l.names.Text[id:][:1])
 	}
 	for i := range globals {
 		s, index := &globals[i], f.firstGlobal+uint32(i)
@@ -204,11 +203,11 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 		// An index lists a member's definitions in order, so most need no hashing and no search.
 		if b.rank() != undefined && len(indexed) > 0 {
 			if len(indexed) > lookAhead {
-				mem.PrefetchStart(l.names.text[indexed[lookAhead]])
+				mem.PrefetchStart(l.names.Text[indexed[lookAhead]])
 			}
 			id := indexed[0]
 			indexed = indexed[1:]
-			if isCString(f.strtab, s.Name, l.names.text[id]) {
+			if isCString(f.strtab, s.Name, l.names.Text[id]) {
 				f.ids[i] = id
 				continue
 			}
@@ -218,9 +217,9 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 			f.versioned = append(f.versioned, index)
 			name = resolvedName(name)
 		}
-		l.names.add(&w.names, name, &f.ids[i])
+		l.names.Add(&w.names, name, 0, &f.ids[i])
 	}
-	l.names.flush(&w.names)
+	l.names.Flush(&w.names)
 	for i := range f.groups {
 		g := &f.groups[i]
 		switch index := f.elf.Sections[g.shndx].Info; {
@@ -228,7 +227,7 @@ func (l *linker) readSymbols(w *worker, f *file, indexed []symID) error {
 		case index >= f.firstGlobal:
 			g.signature = f.ids[index-f.firstGlobal]
 		default:
-			l.names.add(&w.names, f.symbolName(index), &g.signature)
+			l.names.Add(&w.names, f.symbolName(index), 0, &g.signature)
 		}
 	}
 	f.irOnly = f.hasCommon && bytes.Contains(f.strtab, []byte("\x00__gnu_lto_slim\x00"))

@@ -2,84 +2,107 @@ package link
 
 import (
 	"bytes"
-	"hash/maphash"
+	"encoding/binary"
 	"math/bits"
-	"sync/atomic"
 
 	"mc/lib/mem"
+	"mc/mc-ld/intern"
 )
 
-// pieceTable finds, on all cores, the leader of each set of equal pieces: the lowest-numbered, whichever came first in time.
-type pieceTable struct {
-	*mergeState
-	seed    maphash.Seed
-	slots   []atomic.Uint64 // open addressing: hash<<32 | 1 + the leader so far
-	earlier []uint32        // by piece: 1 + an equal piece with a lower number, or 0 for a leader
+// pieceShape says how a mergeable section divides into pieces.
+type pieceShape struct {
+	strings bool
+	entsize uint32
 }
 
-func (t *pieceTable) leader(i uint32) uint32 {
-	for t.earlier[i] != 0 {
-		i = t.earlier[i] - 1
+func (s pieceShape) isPlainText() bool { return s.strings && s.entsize == 1 }
+
+// sizeAt returns the size of the piece at the start of data.
+func (s pieceShape) sizeAt(data []byte) int {
+	size := int(s.entsize)
+	switch {
+	case s.isPlainText():
+		return bytes.IndexByte(data, 0) + 1
+	case s.strings:
+		for !allZero(data[size-int(s.entsize) : size]) {
+			size += int(s.entsize)
+		}
 	}
-	return i
+	return size
 }
 
-// enter splits section n into its pieces, and enters them. Finding an equal piece takes three loads that each miss
-// the cache: its slot, its record and its bytes. Made for a batch at a time, they overlap.
-func (t *pieceTable) enter(n int, m *mergeSection) {
-	var hashes, found [32]uint32
-	mask, offset := uint32(len(t.slots)-1), uint32(0)
-	for first, end := m.first, m.first+m.count; first < end; first += uint32(len(hashes)) {
-		batch := t.pieces[first:min(end, first+uint32(len(hashes)))]
-		for i := range batch {
-			size := uint32(m.sizeAt(m.data[offset:]))
-			batch[i] = piece{offset, uint32(n), size}
-			hashes[i] = uint32(maphash.Bytes(t.seed, m.data[offset:offset+size])) + m.out*0x9e3779b1 + uint32(m.alignAt(offset))
-			mem.Prefetch(t.slots[hashes[i]&mask:][:1])
-			m.starts[offset/32].bits |= 1 << (offset % 32)
-			offset += size
-		}
-		count := 0
-		for _, hash := range hashes[:len(batch)] {
-			if slot := t.slots[hash&mask].Load(); uint32(slot>>32) == hash && slot != 0 {
-				found[count], count = uint32(slot)-1, count+1
-			}
-		}
-		for _, i := range found[:count] {
-			p := &t.pieces[i]
-			mem.Prefetch(t.merges[p.home].data[p.offset:][:min(p.out, 256)])
-		}
-		for i := range batch {
-			t.insert(m, first+uint32(i), hashes[i])
+// stretch describes 64 bytes of a mergeable section. It finds the piece at an offset without a search,
+// which relocations in debug sections do by the million.
+type stretch struct {
+	ends  uint64 // a bit for each byte that is the last of its piece
+	first uint32 // the index of the piece that holds the first byte,
+	start uint32 // and that piece's offset
+}
+
+const stretchSize = 64
+
+// divide fills in the stretches of data, and returns the number of pieces.
+func (s pieceShape) divide(data []byte, stretches []stretch) int {
+	at := 0
+	if s.isPlainText() {
+		for ; at+stretchSize <= len(data); at += stretchSize {
+			stretches[at/stretchSize].ends = zeroBytes((*[stretchSize]byte)(data[at:]))
 		}
 	}
-	before := m.first
-	for i := range m.starts {
-		m.starts[i].before = before
-		before += uint32(bits.OnesCount32(m.starts[i].bits))
+	for at < len(data) {
+		at += s.sizeAt(data[at:])
+		stretches[(at-1)/stretchSize].ends |= 1 << ((at - 1) % stretchSize)
+	}
+	count, start := 0, 0
+	for i := range stretches {
+		s := &stretches[i]
+		s.first, s.start = uint32(count), uint32(start)
+		count += bits.OnesCount64(s.ends)
+		if next := i*stretchSize + bits.Len64(s.ends); s.ends != 0 {
+			start = next
+		}
+	}
+	return count
+}
+
+// zeroBytes returns a bit for each byte that is zero.
+func zeroBytes(b *[stretchSize]byte) uint64 {
+	eight := func(at int) uint64 {
+		const low, gather = 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
+		x := binary.LittleEndian.Uint64(b[at:])
+		return ^(x&low + low | x | low) * gather >> 56 << at
+	}
+	return eight(0) | eight(8) | eight(16) | eight(24) | eight(32) | eight(40) | eight(48) | eight(56)
+}
+
+// split divides a section into its pieces, and numbers them. Equal pieces get one number if they are bound for the same
+// output section and have the same alignment.
+func (m *mergeSection) split(w *worker, table *intern.Table) {
+	m.stretches = w.stretches.Make((len(m.data) + stretchSize - 1) / stretchSize)
+	m.pieces = w.symIDs.Make(m.divide(m.data, m.stretches))
+	text, n, start := mem.String(m.data), 0, 0
+	for i := range m.stretches {
+		for ends := m.stretches[i].ends; ends != 0; ends &= ends - 1 {
+			end := i*stretchSize + bits.TrailingZeros64(ends) + 1
+			table.Add(&w.pieces, text[start:end], m.out<<6|uint32(m.alignAt(start)), &m.pieces[n])
+			n, start = n+1, end
+		}
 	}
 }
 
-func (t *pieceTable) insert(m *mergeSection, i, hash uint32) {
-	mask, entry := uint32(len(t.slots)-1), uint64(hash)<<32|uint64(i+1)
-	for at := hash & mask; ; {
-		switch slot := t.slots[at].Load(); {
-		case slot != 0 && (uint32(slot>>32) != hash || !t.equal(m, &t.pieces[i], &t.pieces[uint32(slot)-1])):
-			at = (at + 1) & mask
-		case slot != 0 && slot < entry:
-			t.earlier[i] = uint32(slot)
-			return
-		case t.slots[at].CompareAndSwap(slot, entry):
-			if slot != 0 {
-				t.earlier[uint32(slot)-1] = i + 1
-			}
-			return
-		}
-	}
+// alignAt returns the log2 of the alignment that the piece at an offset has, and so must keep.
+func (m *mergeSection) alignAt(offset int) uint8 {
+	return min(m.align, uint8(bits.TrailingZeros32(uint32(offset))))
 }
 
-func (t *pieceTable) equal(m *mergeSection, p, other *piece) bool {
-	o := &t.merges[other.home]
-	return o.mergeClass == m.mergeClass && o.alignAt(other.offset) == m.alignAt(p.offset) &&
-		bytes.Equal(m.data[p.offset:][:p.out], o.data[other.offset:][:other.out])
+// pieceAt returns the piece that holds an offset, or the nearest if it lies outside the section,
+// and the distance from that piece's start.
+func (m *mergeSection) pieceAt(offset uint64) (id intern.ID, inside uint64) {
+	at := uint64(min(max(int64(offset), 0), int64(len(m.data)-1)))
+	s := &m.stretches[at/stretchSize]
+	before, start := s.ends&(1<<(at%stretchSize)-1), uint64(s.start)
+	if here := at&^(stretchSize-1) + uint64(bits.Len64(before)); before != 0 {
+		start = here
+	}
+	return m.pieces[int(s.first)+bits.OnesCount64(before)], offset - start
 }

@@ -64,9 +64,9 @@ func (l *linker) prefetchTargets(f *file, relocs int, debug bool) {
 			continue
 		}
 		// In order, even tables that outgrow the nearest caches arrive ten times faster than entry by entry.
-		if m := &l.merges[l.inputs[id].extra]; int(m.count) < 4*relocs+1024 {
-			mem.Prefetch(m.starts)
-			mem.Prefetch(l.pieces[m.first:][:m.count])
+		if m := &l.merges[l.inputs[id].extra]; len(m.pieces) < 4*relocs+1024 {
+			mem.Prefetch(m.stretches)
+			mem.Prefetch(m.pieces)
 		}
 	}
 	if !debug {

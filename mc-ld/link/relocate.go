@@ -13,11 +13,10 @@ type patch struct {
 	sec     secID
 	file    *file
 	in, out []byte
-	addr    uint64        // of out[0]
-	base    uint64        // the offset of in[0] in the section
-	strings *mergeSection // the one that the worker's deferred references lead into
-	name    string        // the section's, once it has been needed
-	current *elf.Rela64   // the relocation that relocateOne is applying
+	addr    uint64      // of out[0]
+	base    uint64      // the offset of in[0] in the section
+	name    string      // the section's, once it has been needed
+	current *elf.Rela64 // the relocation that relocateOne is applying
 }
 
 // shortcut is how a type of relocation is applied when its symbol is an ordinary place.
@@ -90,9 +89,6 @@ func (l *linker) relocate(p *patch, rels []elf.Rela64) {
 			case sec.Flags&elf.SHF_MERGE == 0:
 				value += sec.Addr + sym.Value
 			case elf.ST_TYPE(sym.Info) == elf.STT_SECTION:
-				if how == unsigned32 && uint64(len(out))-offset >= 4 && l.deferString(p, id, sym.Value+value, r) {
-					continue
-				}
 				value = l.mergedAddress(id, sym.Value+value)
 			default:
 				value += l.mergedAddress(id, sym.Value)
@@ -129,9 +125,6 @@ func (l *linker) relocate(p *patch, rels []elf.Rela64) {
 			}
 		}
 		i += l.relocateOne(p, rels, i)
-	}
-	if p.strings != nil {
-		l.relocateStrings(p)
 	}
 }
 

@@ -8,11 +8,15 @@ import (
 	"mc/lib/mem"
 	"mc/mc-ld/config"
 	"mc/mc-ld/glob"
+	"mc/mc-ld/intern"
 )
 
 // Resolution walks the command line once, as GNU ld does, so that the same members are extracted in the same order.
 // That order cannot be had in parallel, but the walk sees only integers that the parse phase has prepared,
 // and takes a few nanoseconds a symbol.
+
+// symID is the number of a global symbol's name. 0 is no symbol.
+type symID = intern.ID
 
 // rank orders definitions: a higher one replaces a lower.
 type rank uint8
@@ -140,9 +144,9 @@ func (l *linker) resolveSymbols() {
 
 // fitSymbols makes room for the symbols that have been numbered.
 func (l *linker) fitSymbols() {
-	if n := l.names.count(); n > len(l.states) {
+	if n := l.names.Count(); n > len(l.states) {
 		states, defs := l.states, l.defs
-		n += n/8 + 4*idsPerBlock
+		n += n/8 + 256
 		l.states, l.defs = mem.Large[symbolState](n), mem.Large[symbolRef](n)
 		copy(l.states, states)
 		copy(l.defs, defs)
@@ -151,9 +155,7 @@ func (l *linker) fitSymbols() {
 
 // intern numbers one name outside the parallel loops, before bindSymbols.
 func (l *linker) intern(name string) symID {
-	l.names.begin(1)
-	id := l.names.intern(&l.workers[0].names.block, name, uint64(l.names.hash(name)))
-	l.names.release(1)
+	id := l.names.Number(&l.workers[0].names, name)
 	l.fitSymbols()
 	return id
 }
@@ -191,7 +193,7 @@ func (l *linker) seedSymbols() {
 	}
 	for _, s := range l.layout.Symbols {
 		if s.Provide {
-			if id := l.names.find(s.Name); id != 0 {
+			if id := l.names.Find(s.Name); id != 0 {
 				l.states[id].flags |= provided
 			}
 		} else {
@@ -275,8 +277,8 @@ func (l *linker) resolveGlobs(items []item) {
 	patterns := glob.NewSet(l.cfg.UndefinedGlobs)
 	var names []string
 	consider := func(id symID) {
-		if _, ok := patterns.First(l.names.text[id]); ok {
-			names = append(names, l.names.text[id])
+		if _, ok := patterns.First(l.names.Text[id]); ok {
+			names = append(names, l.names.Text[id])
 		}
 	}
 	// Only what an object defines: wanting a weak reference would make it an error.

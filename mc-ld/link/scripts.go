@@ -113,7 +113,7 @@ func (l *linker) usesScriptDefaultEntry() bool {
 // optionalRoots returns the symbols that scripts read only if they are defined.
 func (l *linker) optionalRoots() (ids []symID) {
 	for _, name := range l.layout.MayUse {
-		ids = append(ids, l.names.find(name))
+		ids = append(ids, l.names.Find(name))
 	}
 	return ids
 }
@@ -146,7 +146,7 @@ func (l *linker) eachReference(out *layout.Output, visit func(id secID, offset u
 
 // checkHeaderRefs reports the uses of __ehdr_start in a program whose ELF header is not in memory. A weak one reads 0.
 func (l *linker) checkHeaderRefs() {
-	header := l.names.find("__ehdr_start")
+	header := l.names.Find("__ehdr_start")
 	if l.defined[header] == nil || l.scripted[header] != nil {
 		return
 	}

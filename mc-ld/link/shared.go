@@ -129,8 +129,8 @@ func (l *linker) readSharedSymbols(w *worker, f *file) error {
 	}
 	globals := f.syms[f.firstGlobal:]
 	f.ids, f.bindings = w.symIDs.Make(len(globals)), w.bindings.Make(len(globals))
-	l.names.begin(len(globals))
-	defer l.names.end(&w.names, len(globals))
+	l.names.Begin()
+	defer l.names.End(&w.names)
 	for i := range globals {
 		s, b := &globals[i], binding(inShared)
 		switch version := f.shared.versionOf(f.firstGlobal + uint32(i)); {
@@ -144,7 +144,7 @@ func (l *linker) readSharedSymbols(w *worker, f *file) error {
 			b = b.withRank(sharedDef)
 		}
 		f.bindings[i] = b
-		l.names.add(&w.names, mem.CString(f.strtab, s.Name), &f.ids[i])
+		l.names.Add(&w.names, mem.CString(f.strtab, s.Name), 0, &f.ids[i])
 	}
 	return nil
 }
@@ -184,7 +184,7 @@ func (l *linker) followSharedNeeds() {
 			if defined && len(missing) == 0 {
 				continue
 			}
-			id := l.names.find(mem.CString(f.strtab, f.syms[i].Name))
+			id := l.names.Find(mem.CString(f.strtab, f.syms[i].Name))
 			l.states[id].flags |= inShared
 			if defined {
 				delete(missing, id)
@@ -195,7 +195,7 @@ func (l *linker) followSharedNeeds() {
 		clear(missing)
 	}
 	for _, name := range l.cfg.IgnoreUnresolved {
-		delete(missing, l.names.find(name))
+		delete(missing, l.names.Find(name))
 	}
 }
 

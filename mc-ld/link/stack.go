@@ -68,7 +68,7 @@ func (g *callGraph) roots() []*stackbound.Function {
 	}
 	defined := func(names ...string) (found []*stackbound.Function) {
 		for _, name := range names {
-			if id := g.names.find(name); id != 0 && g.syms[id].sec != 0 {
+			if id := g.names.Find(name); id != 0 && g.syms[id].sec != 0 {
 				found = append(found, g.function(g.files[g.defs[id].file], g.defs[id].index, 0))
 			}
 		}
@@ -78,7 +78,7 @@ func (g *callGraph) roots() []*stackbound.Function {
 	switch {
 	case g.cfg.MELF != nil && defined("__mc_run") == nil: // it has no start files, whatever else its functions are called
 		return defined(g.entryName, "_life")
-	case len(model) == 3 && (main == nil || !isUsers(g.files[g.defs[g.names.find("main")].file])):
+	case len(model) == 3 && (main == nil || !isUsers(g.files[g.defs[g.names.Find("main")].file])):
 		return model // with a C library, a start file has the main that drives it
 	case main == nil:
 		return defined(g.entryName)

@@ -83,7 +83,7 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 		if l.defs[id] != (symbolRef{f.id, index}) || l.states[id].flags&mentioned == 0 {
 			continue
 		}
-		attrs, name := l.syms[id].attrs, l.names.text[id]
+		attrs, name := l.syms[id].attrs, l.names.Text[id]
 		if l.keepsSpelling(f, index) {
 			name = f.symbolName(index)
 		}
@@ -258,7 +258,7 @@ func (l *linker) writeSymbolNames(out []byte, f *file) {
 			switch {
 			case e.nameLen == 0:
 			case f == l.own || e.index >= f.firstGlobal && (f.shared != nil || len(l.wraps) > 0 && !l.keepsSpelling(f, e.index)):
-				copy(out[:e.nameLen], l.names.text[f.ids[e.index-f.firstGlobal]])
+				copy(out[:e.nameLen], l.names.Text[f.ids[e.index-f.firstGlobal]])
 			default:
 				copy(out[:e.nameLen], f.strtab[f.syms[e.index].Name:])
 			}

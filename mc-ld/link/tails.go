@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mc/mc-ld/intern"
 	"mc/mc-ld/script"
 )
 
@@ -12,25 +13,33 @@ import (
 // one core, so it is done on request, and for firmware, which must fit wherever GNU ld's output did.
 
 // tail is a piece that lies at an offset in another.
-type tail struct{ piece, of, offset uint32 }
+type tail struct {
+	piece, of intern.ID
+	offset    uint32
+}
 
 func (l *linker) sharesTails() bool {
 	return l.cfg.ShareTails || slices.ContainsFunc(l.scripts, func(s *script.Script) bool { return len(s.Regions) > 0 })
 }
 
-// findTails returns the leaders that are tails of others, and sets their sizes to 0.
-func (t *pieceTable) findTails() (tails []tail) {
+// findTails returns the pieces that are tails of others, and marks them so that they get no room.
+func (l *linker) findTails() (tails []tail) {
 	type candidate struct {
-		backwards         []byte
-		piece, out, align uint32
+		backwards  []byte
+		piece      intern.ID
+		out, align uint32
 	}
 	var all []candidate
-	for i, p := range t.pieces {
-		if m := &t.merges[p.home]; m.strings && m.entsize == 1 && t.earlier[i] == 0 {
-			text := slices.Clone(m.data[p.offset:][:p.out])
-			slices.Reverse(text)
-			all = append(all, candidate{text, uint32(i), m.out, 1 << min(m.alignAt(p.offset), 31)})
-		}
+	listed := make([]bool, len(l.homes)) // a section may have a string twice
+	for n := range l.merges {
+		m := &l.merges[n]
+		l.eachUnplaced(m, func(id intern.ID, align uint8) {
+			if m.isPlainText() && !listed[id] {
+				text := []byte(l.pieces.Text[id])
+				slices.Reverse(text)
+				all, listed[id] = append(all, candidate{text, id, m.out, 1 << min(align, 31)}), true
+			}
+		})
 	}
 	// Each string now follows those that it ends.
 	slices.SortFunc(all, func(a, b candidate) int {
@@ -40,7 +49,8 @@ func (t *pieceTable) findTails() (tails []tail) {
 	for _, c := range all {
 		offset := uint32(len(whole.backwards) - len(c.backwards))
 		if c.out == whole.out && bytes.HasPrefix(whole.backwards, c.backwards) && (offset|whole.align)%c.align == 0 {
-			tails, t.pieces[c.piece].out = append(tails, tail{c.piece, whole.piece, offset}), 0
+			tails = append(tails, tail{c.piece, whole.piece, offset})
+			l.homes[c.piece].Store(isTail)
 		} else {
 			whole = c
 		}

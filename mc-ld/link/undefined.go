@@ -82,7 +82,7 @@ func (l *linker) inFunction(id secID, offset uint64) string {
 
 // hint returns the likely reason why a symbol is undefined, or "".
 func (l *linker) hint(id symID) string {
-	name, state := l.names.text[id], l.states[id]
+	name, state := l.names.Text[id], l.states[id]
 	switch {
 	case state.flags&lostDef != 0:
 		return "it is defined only in a discarded copy of a COMDAT group"
@@ -99,19 +99,19 @@ func (l *linker) hint(id symID) string {
 		return hint
 	}
 	if bare, err := demangle.ToString(name, demangle.NoParams); err == nil {
-		if other := l.names.find(bare); l.states[other].rank != undefined {
+		if other := l.names.Find(bare); l.states[other].rank != undefined {
 			return fmt.Sprintf("%s defines `%s' with C linkage: is its declaration missing extern \"C\"?", l.files[l.defs[other].file], bare)
 		}
 	}
 	mangled := fmt.Sprintf("_Z%d%s", len(name), name)
 	var best symID
-	for other, candidate := range l.names.text[:len(l.syms)] {
+	for other, candidate := range l.names.Text[:len(l.syms)] {
 		near := strings.HasPrefix(candidate, mangled) || isNear(name, candidate)
-		if near && l.states[other].rank != undefined && (best == 0 || candidate < l.names.text[best]) {
+		if near && l.states[other].rank != undefined && (best == 0 || candidate < l.names.Text[best]) {
 			best = symID(other)
 		}
 	}
-	if best != 0 && strings.HasPrefix(l.names.text[best], mangled) {
+	if best != 0 && strings.HasPrefix(l.names.Text[best], mangled) {
 		return fmt.Sprintf("%s defines `%s' with C++ linkage: is its definition missing extern \"C\"?", l.files[l.defs[best].file], l.nameOf(best))
 	} else if best != 0 {
 		return fmt.Sprintf("did you mean `%s', which %s defines?", l.nameOf(best), l.files[l.defs[best].file])
