@@ -13,11 +13,12 @@ func PrefetchStart(s string) {
 	prefetch(unsafe.Pointer(unsafe.StringData(s)), uintptr(min(len(s), 128)))
 }
 
-// PrefetchStrings is PrefetchStart for each string.
-func PrefetchStrings(strings []string) {
-	for _, s := range strings {
-		if s != "" {
-			PrefetchStart(s)
-		}
-	}
+// PrefetchEach is Prefetch for the start of each record with one of the indexes, which may be out of range.
+func PrefetchEach[T any, Index ~uint32](table []T, indexes []Index) {
+	var record T
+	first := (*uint32)(unsafe.Pointer(unsafe.SliceData(indexes)))
+	prefetchEach(unsafe.Pointer(unsafe.SliceData(table)), unsafe.Sizeof(record), first, len(indexes))
 }
+
+// PrefetchStrings is Prefetch for the start, middle and end of each string.
+func PrefetchStrings(strings []string) { prefetchStrings(unsafe.SliceData(strings), len(strings)) }

@@ -135,7 +135,7 @@ func (w *scriptWriter) code() {
 		}
 	}
 	w.text(`  .text : {
-    *(.text.unlikely .text.unlikely.* .text.*_unlikely)
+    *(.text.unlikely .text.unlikely.*)
     *(.text.exit .text.exit.*)
     *(.text.startup .text.startup.*)
     *(.text.hot .text.hot.*)

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/binary"
+	"hash"
 	"io"
 	"math/rand/v2"
 
@@ -18,28 +19,26 @@ import (
 type buildID struct {
 	offset  int64 // of the ID in the file
 	size    int
-	sum     func(data []byte) digest // nil if the ID does not depend on the contents
-	digests []byte
+	newHash func() hash.Hash // nil if the ID does not depend on the contents
+	digests []digest
 }
 
-type digest [sha256.Size]byte
+// digest is a job's offset, and the hash of its bytes.
+type digest [8 + sha256.Size]byte
 
 const noteHeaderSize = 16
 
 // buildIDStyle returns the size of a style's IDs, and its hash.
-func buildIDStyle(style string) (int, func([]byte) digest) {
+func buildIDStyle(style string) (int, func() hash.Hash) {
 	switch style {
 	case "md5":
-		return md5.Size, func(data []byte) (d digest) { *(*[md5.Size]byte)(d[:]) = md5.Sum(data); return d }
+		return md5.Size, md5.New
 	case "sha1":
-		return sha1.Size, func(data []byte) (d digest) { *(*[sha1.Size]byte)(d[:]) = sha1.Sum(data); return d }
+		return sha1.Size, sha1.New
 	case "sha256":
-		return sha256.Size, func(data []byte) digest { return sha256.Sum256(data) }
+		return sha256.Size, sha256.New
 	case "fast": // as long as GNU ld's default. Not xxh3, whose probing of the processor costs 0.3 ms at every start.
-		return sha1.Size, func(data []byte) (d digest) {
-			binary.LittleEndian.PutUint64(d[:], xxhash.Sum64(data))
-			return d
-		}
+		return sha1.Size, func() hash.Hash { return xxhash.New() }
 	}
 	return 0, nil
 }
@@ -63,33 +62,35 @@ func (l *linker) sizeBuildID() {
 func (l *linker) newBuildID() *buildID {
 	id, sec := &buildID{}, &l.secs[l.made.buildID]
 	if sec.Out != 0 && l.layout.ByID[sec.Out].Type != elf.SHT_NOBITS {
-		id.size, id.sum = buildIDStyle(l.cfg.BuildID.Style)
+		id.size, id.newHash = buildIDStyle(l.cfg.BuildID.Style)
 		id.offset = int64(l.sections[l.shndx[sec.Out]].Off + sec.Addr - l.baseOf(l.layout.ByID[sec.Out]) + noteHeaderSize)
 	}
 	return id
 }
 
-const jobDigestSize = len(digest{}) + 8
-
 // reserve returns room for the digests of n more jobs.
-func (id *buildID) reserve(n int) []byte {
-	start := len(id.digests)
-	id.digests = append(id.digests, make([]byte, n*jobDigestSize)...)
-	return id.digests[start:]
+func (id *buildID) reserve(n int) []digest {
+	id.digests = append(id.digests, make([]digest, n)...)
+	return id.digests[len(id.digests)-n:]
 }
 
-func (id *buildID) hash(digests []byte, i int, offset uint64, data []byte) {
-	if id.sum != nil {
-		d := id.sum(data)
-		copy(binary.LittleEndian.AppendUint64(digests[i*jobDigestSize:i*jobDigestSize], offset)[8:jobDigestSize], d[:])
+// ofJob returns the digest of what write gives to the hash.
+func (id *buildID) ofJob(offset uint64, write func(hash io.Writer)) (d digest) {
+	if id.newHash == nil {
+		write(io.Discard)
+		return d
 	}
+	h := id.newHash()
+	write(h)
+	copy(d[:], h.Sum(binary.LittleEndian.AppendUint64(nil, offset)))
+	return d
 }
 
 func (id *buildID) write(to io.WriterAt) error {
-	if id.sum == nil {
+	if id.newHash == nil {
 		return nil
 	}
-	d := sha256.Sum256(id.digests)
+	d := sha256.Sum256(mem.Bytes(id.digests))
 	_, err := to.WriteAt(d[:id.size], id.offset)
 	return err
 }

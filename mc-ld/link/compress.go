@@ -103,8 +103,8 @@ func (l *linker) compressDebugSections() {
 	for i := range l.sections {
 		s := &l.sections[i]
 		if strings.HasPrefix(s.name, ".debug") && elf.SectionFlag(s.Flags)&elf.SHF_ALLOC == 0 && s.Size > 0 && elf.SectionType(s.Type) != elf.SHT_NOBITS {
-			for _, c := range withZeros(s.chunks(0), s.Size) {
-				parts[s] = append(parts[s], &compressedPart{job: job{c.offset, c.size, []chunk{c}}})
+			for _, j := range batch(withZeros(s.chunks(0), s.Size), oneBlock) {
+				parts[s] = append(parts[s], &compressedPart{job: j})
 			}
 			all = append(all, parts[s]...)
 		}
@@ -116,7 +116,7 @@ func (l *linker) compressDebugSections() {
 	}
 	l.each(len(all), func(w *worker, i int) {
 		if p := all[i]; l.cfg.Compress == "zstd" {
-			p.data = encoder.EncodeAll(p.build(w, &w.buffer), make([]byte, 0, p.size/3))
+			p.data = encoder.EncodeAll(p.build(w), make([]byte, 0, p.size/3))
 		} else {
 			l.log.fail(p.deflate(w))
 		}
@@ -130,8 +130,8 @@ func (l *linker) compressDebugSections() {
 func withZeros(chunks []chunk, size uint64) (all []chunk) {
 	end := uint64(0)
 	for _, c := range append(chunks, chunk{offset: size}) {
-		for ; end < c.offset; end += jobSize {
-			all = append(all, chunk{end, min(c.offset-end, jobSize), func(_ *worker, out []byte) { clear(out) }})
+		for ; end < c.offset; end += chunkSize {
+			all = append(all, chunk{end, min(c.offset-end, chunkSize), func(_ *worker, out []byte) { clear(out) }})
 		}
 		end = c.offset + c.size
 		if c.size > 0 {
@@ -142,7 +142,7 @@ func withZeros(chunks []chunk, size uint64) (all []chunk) {
 }
 
 func (p *compressedPart) deflate(w *worker) (err error) {
-	plain, packed := p.build(w, &w.buffer), bytes.NewBuffer(make([]byte, 0, p.size/3))
+	plain, packed := p.build(w), bytes.NewBuffer(make([]byte, 0, p.size/3))
 	if w.deflater == nil {
 		if w.deflater, err = flate.NewWriter(nil, flate.BestSpeed); err != nil {
 			return err

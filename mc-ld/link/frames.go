@@ -18,13 +18,13 @@ import (
 // .eh_frame_hdr is a table of the FDEs sorted by address, for the unwinder to search.
 // The Linux Standard Base describes both.
 
-// frameRecord is a CIE or an FDE.
+// frameRecord is a CIE, or the FDE of a function that has a section.
 type frameRecord struct {
 	sec              secID
 	offset, size     uint32
 	firstRel, endRel uint32
 	cie              uint32 // the index of an FDE's CIE in the file's frames; a CIE's own
-	function         secID  // 0 for a CIE, and for an FDE of dropped code
+	function         secID  // 0 for a CIE
 	next             uint32 // the function's next FDE, counted from 1
 	live             bool
 	// home and out say where the record lies in the output. For a dropped CIE, that is where its equal lies.
@@ -51,13 +51,13 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 		in.rels = slices.Clone(in.rels)
 		slices.SortStableFunc(in.rels, byOffset)
 	}
-	count := 0
-	for at := 0; at+4 <= len(data); at += 4 + int(le.Uint32(data[at:])) {
-		count++
-	}
 	first := len(f.frames)
 	if first == 0 { // append makes room for a file's further sections, which are rare
-		f.frames = w.records.Make(count)[:0]
+		f.frames = w.someRecords[:0]
+		defer func() {
+			w.someRecords = f.frames
+			f.frames = append(w.records.Make(len(f.frames))[:0], f.frames...)
+		}()
 	}
 	in.extra = uint32(first)
 	rel := 0
@@ -86,9 +86,10 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 				!l.coversNothing(data[at+8:at+size], &in.rels[r.firstRel]) {
 				r.function = f.sectionOf(elf.R_SYM64(in.rels[r.firstRel].Info))
 			}
-			if r.function != 0 {
-				r.next, l.inputs[r.function].fde = l.inputs[r.function].fde, uint32(len(f.frames)+1)
+			if r.function == 0 {
+				continue // as for every lost copy of an inline function
 			}
+			r.next, l.inputs[r.function].fde = l.inputs[r.function].fde, uint32(len(f.frames)+1)
 		}
 		f.frames = append(f.frames, r)
 	}
@@ -139,7 +140,7 @@ func (s *scanner) scanFrames(f *file) {
 	s.markFrames(f)
 	for i := 0; i < len(f.frames); i++ {
 		if first := &f.frames[i]; first.live {
-			for i+1 < len(f.frames) && f.frames[i+1].live && f.frames[i+1].sec == first.sec {
+			for i+1 < len(f.frames) && f.frames[i+1].live && f.frames[i+1].sec == first.sec && f.frames[i+1].firstRel == f.frames[i].endRel {
 				i++
 			}
 			s.scan(first.sec, int(first.firstRel), int(f.frames[i].endRel))
@@ -243,7 +244,7 @@ func (l *linker) keyOfCIE(f *file, in *input, r *frameRecord) (cieKey, bool) {
 func (l *linker) frameOffset(id secID, offset uint64) (uint64, bool) {
 	records, _ := l.recordsOf(id)
 	i, _ := slices.BinarySearchFunc(records, offset+1, func(r frameRecord, offset uint64) int { return int(r.offset) - int(offset) })
-	if i == 0 || !records[i-1].live {
+	if i == 0 || !records[i-1].live || offset-uint64(records[i-1].offset) >= uint64(records[i-1].size) {
 		return 0, false
 	}
 	return offset - uint64(records[i-1].offset) + uint64(records[i-1].out), true

@@ -22,7 +22,7 @@ type fileLayout struct {
 	late     []chunk // written after all the others, which fill them in
 	fileSize uint64
 
-	shortcuts shortcuts
+	shortcuts []shortcut // by type of relocation
 	twins     twins
 }
 
@@ -43,10 +43,10 @@ const sectionsPerSpan = 2048
 // bytesAt returns the chunks of a section whose contents are known.
 func bytesAt(data []byte) func(uint64) []chunk {
 	return func(offset uint64) []chunk {
-		chunks := make([]chunk, (len(data)+jobSize-1)/jobSize)
+		chunks := make([]chunk, (len(data)+chunkSize-1)/chunkSize)
 		for i := range chunks {
-			part := data[i*jobSize : min(len(data), (i+1)*jobSize)]
-			chunks[i] = chunk{offset + uint64(i*jobSize), uint64(len(part)), func(_ *worker, out []byte) { copy(out, part) }}
+			part := data[i*chunkSize : min(len(data), (i+1)*chunkSize)]
+			chunks[i] = chunk{offset + uint64(i*chunkSize), uint64(len(part)), func(_ *worker, out []byte) { copy(out, part) }}
 		}
 		return chunks
 	}
@@ -63,6 +63,15 @@ func (l *linker) planFile() {
 	groups := l.keptGroups()
 	l.addOutputs(1 + len(groups)) // groups must come before their members
 	l.adoptOrphanedSymbols()
+	l.readRetained()
+	l.each(len(l.files), func(w *worker, i int) { // together, since both look at all of a file's symbols
+		if f := l.files[i]; f.shared == nil && !l.relocatable() {
+			l.findTargets(w, f)
+		}
+		if l.hasSymtab() {
+			l.chooseSymbols(w, l.files[i])
+		}
+	})
 	if l.hasSymtab() {
 		l.addSymtab()
 	}

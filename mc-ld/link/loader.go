@@ -2,9 +2,10 @@ package link
 
 import (
 	"debug/elf"
-
-	"mc/mc-ld/arch"
 	"slices"
+
+	"mc/lib/mem"
+	"mc/mc-ld/arch"
 )
 
 // This file writes the relocations that the loader applies. .rela.dyn has the relative ones first, which the loader
@@ -55,12 +56,8 @@ func (l *linker) dropDeadSites() {
 func (l *linker) sizeLoaderRelocs() {
 	others, packed := len(l.symbolic)+len(l.copies)+len(l.iplt), 0
 	for _, run := range l.relatives {
-		l.relativeCount += len(run.indexes)
-		for i := 0; l.cfg.PackRelative && i < len(run.indexes); i++ {
-			if l.packs(run.sec, &l.inputs[run.sec].rels[run.indexes[i]]) {
-				l.relativeCount, packed = l.relativeCount-1, packed+1
-			}
-		}
+		n := l.countUnpacked(run)
+		l.relativeCount, packed = l.relativeCount+n, packed+len(run.indexes)-n
 	}
 	l.eachGOTWord(func(_ uint32, _ uint64, typ uint32, _ symID) {
 		switch {
@@ -84,7 +81,9 @@ func (l *linker) sizeLoaderRelocs() {
 	if !l.dynamic {
 		table = l.made.relIPLT // the C library's start-up code applies these
 	}
-	l.fill(table, uint64(l.relativeCount+others-l.movedCount)*size, l.writeLoaderRelocs)
+	l.fillInParts(table, uint64(l.relativeCount+others-l.movedCount)*size, func(offset uint64) []chunk {
+		return l.loaderRelocChunks(offset, offset+l.secs[table].Size)
+	})
 	l.fill(l.made.relPLT, uint64(len(l.plt)+l.movedCount)*size, l.writePLTRelocs)
 	l.fill(l.made.relr, uint64(min(packed, 1))*l.word(), l.writePacked)
 	for _, id := range []secID{table, l.made.relPLT, l.made.relr, l.made.got, l.made.gotPLT, l.made.plt, l.made.iplt, l.made.igotPLT} {
@@ -94,28 +93,67 @@ func (l *linker) sizeLoaderRelocs() {
 	}
 }
 
-func (l *linker) writeLoaderRelocs(out []byte) {
-	dyn, size := &l.arch.Dynamic, l.enc.RelocSize(l.arch.Rela)
-	put := func(r elf.Rela64) {
-		l.enc.PutReloc(out, &r, l.arch.Rela)
-		out = out[size:]
+// countUnpacked returns how many of a run's relocations go into .rela.dyn.
+func (l *linker) countUnpacked(run relativeRun) int {
+	count := len(run.indexes)
+	for i := 0; l.cfg.PackRelative && i < len(run.indexes); i++ {
+		if l.packs(run.sec, &l.inputs[run.sec].rels[run.indexes[i]]) {
+			count--
+		}
 	}
-	sortByKey(l.relatives, func(run relativeRun) uint64 { return l.placeOf(run.sec, &l.inputs[run.sec].rels[run.indexes[0]]) })
+	return count
+}
+
+// loaderRelocChunks returns the chunks of .rela.dyn, which lies from offset to end.
+func (l *linker) loaderRelocChunks(offset, end uint64) (chunks []chunk) {
+	entry := l.enc.RelocSize(l.arch.Rela)
+	if l.layout.Scripted { // overlays share addresses, and the order must not depend on which worker came first
+		sortByKey(l.relatives, func(run relativeRun) uint64 { return uint64(run.sec) })
+	}
+	sortByKey(l.relatives, func(run relativeRun) uint64 { return l.addr(run.sec) })
+	first, size := 0, uint64(0)
 	for n, run := range l.relatives {
-		if n+lookAhead < len(l.relatives) {
-			l.prefetchRelocs(l.relatives[n+lookAhead].sec)
+		if size += uint64(l.countUnpacked(run) * entry); size >= chunkSize || n == len(l.relatives)-1 {
+			runs := l.relatives[first : n+1]
+			chunks = append(chunks, chunk{offset, size, func(_ *worker, out []byte) { l.writeRelatives(runs, out) }})
+			first, offset, size = n+1, offset+size, 0
+		}
+	}
+	return append(chunks, chunk{offset, end - offset, func(_ *worker, out []byte) {
+		put := func(r elf.Rela64) {
+			l.enc.PutReloc(out, &r, l.arch.Rela)
+			out = out[entry:]
+		}
+		others := l.otherRelocs(put)
+		for _, r := range others[:len(others)-l.movedCount] {
+			put(r)
+		}
+	}})
+}
+
+func (l *linker) writeRelatives(runs []relativeRun, out []byte) {
+	size := l.enc.RelocSize(l.arch.Rela)
+	for n, run := range runs {
+		if n+2*lookAhead < len(runs) {
+			mem.Prefetch(l.inputs[runs[n+2*lookAhead].sec:][:1])
+		}
+		if n+lookAhead < len(runs) {
+			l.prefetchRelocs(runs[n+lookAhead].sec)
 		}
 		in := &l.inputs[run.sec]
+		f := l.files[in.file]
 		for _, i := range run.indexes {
-			if r := &in.rels[i]; !l.packs(run.sec, r) {
-				to := l.locate(l.files[in.file], elf.R_SYM64(r.Info), r.Addend)
-				put(elf.Rela64{Off: l.placeOf(run.sec, r), Info: uint64(dyn.Relative), Addend: int64(to.addr) + r.Addend})
+			r := &in.rels[i]
+			if l.packs(run.sec, r) {
+				continue
 			}
+			addr := uint64(f.targets[elf.R_SYM64(r.Info)])
+			if !relocTarget(addr).isPlain() {
+				addr = l.locate(f, elf.R_SYM64(r.Info), r.Addend).addr
+			}
+			l.enc.PutReloc(out, &elf.Rela64{Off: l.placeOf(run.sec, r), Info: uint64(l.arch.Dynamic.Relative), Addend: int64(addr) + r.Addend}, l.arch.Rela)
+			out = out[size:]
 		}
-	}
-	others := l.otherRelocs(put)
-	for _, r := range others[:len(others)-l.movedCount] {
-		put(r)
 	}
 }
 

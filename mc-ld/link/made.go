@@ -20,6 +20,7 @@ type madeSection struct {
 	link    secID // sh_link, as a section that the linked output section holds
 	info    uint32
 	write   func(out []byte)
+	parts   func(offset uint64) []chunk // if set, writes the same in pieces, for a place in the file
 }
 
 // madeSections names the linker's own sections. Each is live only once it has been given contents.
@@ -50,6 +51,16 @@ func (l *linker) make(name string, kind elf.SectionType, flags elf.SectionFlag, 
 func (l *linker) fill(id secID, size uint64, write func(out []byte)) {
 	l.secs[id].Size, l.made.all[id].write = size, write
 	l.secs[id].Live = size > 0 && !l.layout.Discards(l.secs[id].Rule)
+}
+
+// fillInParts is fill for a section that may be large. parts returns its chunks, from an offset.
+func (l *linker) fillInParts(id secID, size uint64, parts func(offset uint64) []chunk) {
+	l.made.all[id].parts = parts
+	l.fill(id, size, func(out []byte) {
+		for _, c := range parts(0) {
+			c.write(nil, out[c.offset:][:c.size])
+		}
+	})
 }
 
 // fillWith gives a made section contents that are known already.

@@ -219,7 +219,7 @@ func (m *memoryLink) writeInPlace() error {
 		}
 	}
 	write := func(chunks []chunk) {
-		jobs := batch(chunks)
+		jobs := batch(chunks, oneBlock)
 		m.each(len(jobs), func(w *worker, i int) {
 			for _, c := range jobs[i].chunks {
 				c.write(w, m.bytesAt(c.offset, c.size))

@@ -18,8 +18,9 @@ type fileID uint32
 // file is a relocatable object or a shared object.
 type file struct {
 	syms        []elf.Sym64
-	ids         []symID // of the global symbols, which start at firstGlobal
-	secs        []secID // by section index; 0 for a section that is dropped. While parsing, the number of its group.
+	targets     []relocTarget // beside syms, once addresses are final
+	ids         []symID       // of the global symbols, which start at firstGlobal
+	secs        []secID       // by section index; 0 for a section that is dropped. While parsing, the number of its group.
 	firstGlobal uint32
 	id          fileID // 0 until the file joins the link
 
@@ -53,7 +54,8 @@ type file struct {
 // group is a section group. Of the COMDAT groups with one signature, all but the first are lost.
 type group struct {
 	shndx     uint32
-	signature symID // 0 if the group is not COMDAT
+	signature symID  // 0 if the group is not COMDAT
+	sections  uint32 // how many of its members may need a secID
 	lost      bool
 }
 
@@ -256,9 +258,8 @@ func (f *file) readGroups(w *worker) error {
 				return err
 			}
 			f.xindex = mem.View[uint32](data)
-		case elf.SHT_NULL, elf.SHT_RELA, elf.SHT_REL, elf.SHT_SYMTAB:
 		default:
-			f.endSec++
+			f.endSec += secID(needsID(&headers[i]))
 		}
 	}
 	w.indexes = found
@@ -277,7 +278,14 @@ func (f *file) readGroups(w *worker) error {
 				return fmt.Errorf("section group %d has a bad member, %d", shndx, member)
 			}
 			f.secs[member] = secID(n + 1)
+			f.groups[n].sections += needsID(&headers[member])
 		}
 	}
 	return nil
+}
+
+// needsID returns 1 for a section that may have a place in the output, and 0 for one that only describes others.
+func needsID(h *elf.Section64) uint32 {
+	const describing = 1<<elf.SHT_NULL | 1<<elf.SHT_RELA | 1<<elf.SHT_REL | 1<<elf.SHT_SYMTAB | 1<<elf.SHT_SYMTAB_SHNDX | 1<<elf.SHT_GROUP
+	return ^(uint32(describing) >> h.Type) & 1
 }

@@ -47,29 +47,13 @@ func prefetchTable[T any](table []T) {
 	}
 }
 
-// prefetchSymbols asks for the global symbols that a file refers to.
-func (l *linker) prefetchSymbols(f *file) {
-	for _, id := range f.ids[:min(len(f.ids), smallTable/64)] {
-		mem.Prefetch(l.syms[id:][:1])
-	}
-}
-
-// prefetchTargets asks for what relocating a good part of a file will look up, in no particular order.
-func (l *linker) prefetchTargets(f *file, relocs int, debug bool) {
-	prefetchTable(f.syms[:f.firstGlobal])
-	prefetchTable(f.secs)
-	prefetchTable(l.secs[f.firstSec:f.endSec])
+// prefetchStrings asks for what a debug section with so many relocations will look up, in no particular order.
+func (l *linker) prefetchStrings(f *file, relocs int) {
 	for _, id := range f.mergeable {
-		if !l.has(id) || debug != (l.secs[id].Flags&elf.SHF_ALLOC == 0) {
-			continue
-		}
 		// In order, even tables that outgrow the nearest caches arrive ten times faster than entry by entry.
-		if m := &l.merges[l.inputs[id].extra]; len(m.pieces) < 4*relocs+1024 {
+		if m := &l.merges[l.inputs[id].extra]; l.secs[id].Flags&elf.SHF_ALLOC == 0 && len(m.pieces) < 4*relocs {
 			mem.Prefetch(m.stretches)
 			mem.Prefetch(m.pieces)
 		}
-	}
-	if !debug {
-		l.prefetchSymbols(f)
 	}
 }

@@ -15,117 +15,9 @@ type patch struct {
 	in, out []byte
 	addr    uint64      // of out[0]
 	base    uint64      // the offset of in[0] in the section
+	strings relocTarget // the mergeable section that the worker's deferred references lead into, or 0
 	name    string      // the section's, once it has been needed
 	current *elf.Rela64 // the relocation that relocateOne is applying
-}
-
-// shortcut is how a type of relocation is applied when its symbol is an ordinary place.
-type shortcut uint8
-
-const (
-	noShortcut shortcut = iota
-	signed32FromPlace
-	signed32
-	unsigned32
-	word64
-	branchStraight
-	byTable // Symbol or Call, with no rewriting
-)
-
-type shortcuts [maxRelocTypes]shortcut
-
-// chooseShortcuts finds the types that relocate can apply inline, which are all but a few in a hundred.
-func (l *linker) chooseShortcuts() {
-	for typ := range l.arch.Relocs {
-		k := &l.arch.Relocs[typ]
-		if k.Of != arch.Symbol && k.Of != arch.Call || k.Rewrite != nil {
-			continue
-		}
-		plain := k.Put == nil && !k.Negate && k.Align == 0
-		unchecked := k.Min == 0 && k.Max == 0
-		holdsSigned := unchecked || k.Min <= -1<<31 && k.Max >= 1<<31-1
-		switch {
-		case k.Branch != nil:
-			l.shortcuts[typ] = branchStraight
-		case plain && k.Size == 4 && k.From == arch.Place && holdsSigned:
-			l.shortcuts[typ] = signed32FromPlace
-		case plain && k.Size == 4 && k.From == arch.Zero && (unchecked || k.Min <= 0 && k.Max >= 1<<32-1):
-			l.shortcuts[typ] = unsigned32
-		case plain && k.Size == 4 && k.From == arch.Zero && holdsSigned:
-			l.shortcuts[typ] = signed32
-		case plain && k.Size == 8 && k.From == arch.Zero:
-			l.shortcuts[typ] = word64
-		default:
-			l.shortcuts[typ] = byTable
-		}
-	}
-}
-
-// relocate applies relocations. Whatever the shortcuts cannot finish, errors included, goes to relocateOne.
-func (l *linker) relocate(p *patch, rels []elf.Rela64) {
-	if l.relocatable() {
-		l.adjustAddends(p, rels)
-		return
-	}
-	f, out, syms, secs, le := p.file, p.out[:len(p.in)], l.syms, l.secs, binary.LittleEndian
-	ids, firstGlobal := f.ids, f.firstGlobal
-	for i := 0; i < len(rels); i++ {
-		r := &rels[i]
-		index, typ, offset := elf.R_SYM64(r.Info), elf.R_TYPE64(r.Info), r.Off-p.base
-		how, value := noShortcut, uint64(r.Addend)
-		if typ < maxRelocTypes && offset < uint64(len(out)) {
-			how = l.shortcuts[typ]
-		}
-		if global := index - firstGlobal; int(global) < len(ids) {
-			sym := &syms[ids[global]]
-			if value += sym.addr; sym.attrs&unusual != 0 {
-				how = noShortcut
-			}
-		} else if index < firstGlobal && !f.hasIfunc {
-			id, sym := f.sectionOf(index), &f.syms[index]
-			switch sec := &secs[id]; {
-			case sec.Out == 0:
-				how = noShortcut
-			case sec.Flags&elf.SHF_MERGE == 0:
-				value += sec.Addr + sym.Value
-			case elf.ST_TYPE(sym.Info) == elf.STT_SECTION:
-				value = l.mergedAddress(id, sym.Value+value)
-			default:
-				value += l.mergedAddress(id, sym.Value)
-			}
-		} else {
-			how = noShortcut
-		}
-		switch room := uint64(len(out)) - offset; how {
-		case signed32FromPlace:
-			value -= p.addr + offset
-			fallthrough
-		case signed32:
-			if int64(value) == int64(int32(value)) && room >= 4 {
-				le.PutUint32(out[offset:], uint32(value))
-				continue
-			}
-		case unsigned32:
-			if value>>32 == 0 && room >= 4 {
-				le.PutUint32(out[offset:], uint32(value))
-				continue
-			}
-		case word64:
-			if room >= 8 {
-				le.PutUint64(out[offset:], value)
-				continue
-			}
-		case branchStraight:
-			if k := &l.arch.Relocs[typ]; room >= uint64(k.Size) && k.Branch.TryStraight(out[offset:], p.addr+offset, value) {
-				continue
-			}
-		case byTable:
-			if k := &l.arch.Relocs[typ]; room >= uint64(k.Size) && l.store(k, out[offset:], l.measure(k, value, p.addr+offset)) {
-				continue
-			}
-		}
-		i += l.relocateOne(p, rels, i)
-	}
 }
 
 // relocateOne applies any relocation, and returns how many of those after it a rewrite has removed.
@@ -245,8 +137,15 @@ func storeField(kind *arch.Reloc, b []byte, value uint64) {
 		kind.Put(b, value)
 		return
 	}
-	for i := range b[:kind.Size] {
-		b[i] = byte(value >> (8 * i))
+	switch kind.Size {
+	case 1:
+		b[0] = byte(value)
+	case 2:
+		binary.LittleEndian.PutUint16(b, uint16(value))
+	case 4:
+		binary.LittleEndian.PutUint32(b, uint32(value))
+	case 8:
+		binary.LittleEndian.PutUint64(b, value)
 	}
 }
 
@@ -274,11 +173,8 @@ func (l *linker) put(p *patch, site *arch.Site, to *referent, value uint64) {
 // replaceDiscarded deals with a reference to something that is not in the output.
 // It returns true if it has found a stand-in, which is then to be relocated against.
 func (l *linker) replaceDiscarded(p *patch, site *arch.Site, to *referent) bool {
-	if p.name == "" {
-		p.name = l.sectionName(p.sec)
-	}
 	if l.secs[p.sec].Flags&elf.SHF_ALLOC != 0 {
-		if l.inputs[p.sec].kind != frames && p.name != ".gcc_except_table" {
+		if l.inputs[p.sec].kind != frames && l.nameOfPatched(p) != ".gcc_except_table" {
 			l.log.faultf("%s: `%s' is defined in a discarded section", l.at(p.sec, p.current.Off), l.referentName(to))
 		}
 		return false
@@ -287,10 +183,21 @@ func (l *linker) replaceDiscarded(p *patch, site *arch.Site, to *referent) bool 
 		to.addr, to.attrs = l.addr(twin)+p.file.syms[to.index].Value, 0
 		return true
 	}
-	dead := uint64(0)
-	if p.name == ".debug_ranges" || p.name == ".debug_loc" {
-		dead = 1 // a pair of zeros would end the list
-	}
-	storeField(site.Reloc, p.out[site.Offset:], dead)
+	storeField(site.Reloc, p.out[site.Offset:], l.tombstone(p))
 	return false
+}
+
+// tombstone returns what a debug section holds in place of an address that is not in the output.
+func (l *linker) tombstone(p *patch) uint64 {
+	if name := l.nameOfPatched(p); name == ".debug_ranges" || name == ".debug_loc" {
+		return 1 // a pair of zeros would end the list
+	}
+	return 0
+}
+
+func (l *linker) nameOfPatched(p *patch) string {
+	if p.name == "" {
+		p.name = l.sectionName(p.sec)
+	}
+	return p.name
 }

@@ -328,6 +328,9 @@ func (l *linker) join(f *file) bool {
 		if g := &f.groups[i]; g.signature != 0 {
 			g.lost = states[g.signature].flags&groupTaken != 0
 			states[g.signature].flags |= groupTaken
+			if g.lost {
+				f.endSec -= secID(g.sections)
+			}
 		}
 	}
 	for i, b := range f.bindings {

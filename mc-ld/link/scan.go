@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"mc/lib/mem"
 	"mc/lib/par"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/config"
@@ -90,7 +91,7 @@ func (l *linker) scanRelocations() {
 	par.ForWorker(len(l.files), func(worker, i int) {
 		s, f := &scanners[worker], l.files[i]
 		if s.marks = nil; !l.cfg.GCSections && f.shared == nil {
-			l.prefetchSymbols(f)
+			mem.PrefetchEach(l.syms, f.ids[:min(len(f.ids), smallTable/64)])
 		}
 		for id := f.firstSec; id < f.endSec && !l.cfg.GCSections; id++ {
 			if id+lookAhead < f.endSec && l.secs[id+lookAhead].Flags&elf.SHF_ALLOC != 0 {

@@ -35,17 +35,21 @@ func (l *linker) writesRelocs() bool { return l.relocatable() || l.cfg.EmitReloc
 
 func (l *linker) hasSymtab() bool { return !l.cfg.StripAll || l.writesRelocs() }
 
+func (l *linker) readRetained() {
+	if l.cfg.RetainFile == "" || !l.hasSymtab() {
+		return
+	}
+	source, err := l.openSource(l.cfg.RetainFile)
+	l.log.fail(err)
+	l.symtab.retained = map[string]bool{}
+	for name := range strings.FieldsSeq(source.Text) {
+		l.symtab.retained[name] = true
+	}
+}
+
+// planSymtab gives the symbols that the files have chosen their places.
 func (l *linker) planSymtab() {
 	t := &l.symtab
-	if l.cfg.RetainFile != "" {
-		source, err := l.openSource(l.cfg.RetainFile)
-		l.log.fail(err)
-		t.retained = map[string]bool{}
-		for name := range strings.FieldsSeq(source.Text) {
-			t.retained[name] = true
-		}
-	}
-	l.each(len(l.files), func(w *worker, i int) { l.chooseSymbols(w, l.files[i]) })
 	t.count, t.nameSize = 1, 1
 	if l.writesRelocs() {
 		t.count += uint32(len(l.layout.Outputs))
@@ -80,6 +84,9 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 	}
 	for i, id := range f.ids {
 		index := f.firstGlobal + uint32(i)
+		if i < len(f.bindings) && f.bindings[i].rank() == undefined && l.syms[id].sec >= maxMadeSections {
+			continue // another object defines it, which spares a miss in l.defs
+		}
 		if l.defs[id] != (symbolRef{f.id, index}) || l.states[id].flags&mentioned == 0 {
 			continue
 		}

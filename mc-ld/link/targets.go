@@ -1,0 +1,60 @@
+package link
+
+import (
+	"debug/elf"
+
+	"mc/lib/mem"
+)
+
+// relocTarget is what a file's symbol stands for once addresses are final. Nearly always that is just an address.
+// A file has a table of them by symbol index, so that a relocation takes one load where it would take three or four.
+type relocTarget uint64
+
+// The high half marks the others. An address that looks like one of them is entered as notPlain.
+const (
+	notPlain   relocTarget = 1 << 63
+	gone                   = notPlain | 1 // a local symbol of a section that is not in the output, with no twin that is
+	firstMerge             = notPlain | 2 // and up: the symbol of a section in l.merges, where the addend picks the piece
+)
+
+func (t relocTarget) isPlain() bool { return t>>32 != notPlain>>32 }
+
+func plainTarget(addr uint64) relocTarget {
+	if relocTarget(addr).isPlain() {
+		return relocTarget(addr)
+	}
+	return notPlain
+}
+
+func (l *linker) findTargets(w *worker, f *file) {
+	targets := w.targets.Make(len(f.syms))
+	mem.PrefetchEach(l.syms, f.ids[:min(len(f.ids), smallTable/64)])
+	prefetchTable(f.secs)
+	prefetchTable(l.secs[f.firstSec:f.endSec])
+	for i := range f.firstGlobal {
+		id, sym := f.sectionOf(i), &f.syms[i]
+		switch sec := &l.secs[id]; {
+		case elf.ST_TYPE(sym.Info) == elf.STT_GNU_IFUNC || i == 0 || sym.Shndx == uint16(elf.SHN_ABS):
+			targets[i] = notPlain
+		case sec.Out == 0 && l.keptTwin(f, f.shndx(i)) == 0:
+			targets[i] = gone
+		case sec.Out == 0:
+			targets[i] = notPlain
+		case sec.Flags&elf.SHF_MERGE == 0 || elf.ST_TYPE(sym.Info) != elf.STT_SECTION:
+			targets[i] = plainTarget(l.addressIn(id, sym.Value))
+		case sym.Value == 0:
+			targets[i] = firstMerge + relocTarget(l.inputs[id].extra)
+		default:
+			targets[i] = notPlain
+		}
+	}
+	syms, globals := l.syms, targets[f.firstGlobal:]
+	for i, id := range f.ids {
+		t := plainTarget(syms[id].addr)
+		if syms[id].attrs&unusual != 0 {
+			t = notPlain
+		}
+		globals[i] = t
+	}
+	f.targets = targets
+}
