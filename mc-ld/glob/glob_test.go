@@ -49,8 +49,15 @@ func checkAgreement(t *testing.T, patterns []string, names ...string) {
 				want = append(want, i)
 			}
 		}
-		for i, ok := set.First(name); ok; i, ok = set.Next(name, i+1, nil) {
+		for i, ok := set.First(name); ok; i, ok, _ = set.Next(name, i+1, nil) {
 			got = append(got, i)
+		}
+		if first, _, decisive := set.Next(name, 0, nil); decisive <= len(name) {
+			for _, rest := range names[:min(len(names), 5)] {
+				if other, _ := set.First(name[:decisive] + rest); other != first {
+					t.Fatalf("in %q, %q should decide, but does not before %q", patterns, name[:decisive], rest)
+				}
+			}
 		}
 		if indexed := index.Matches(name); !slices.Equal(got, want) || !slices.Equal(indexed, want) {
 			t.Fatalf("%q in %q: the set finds %v and the index %v, want %v", name, patterns, got, indexed, want)

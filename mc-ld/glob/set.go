@@ -122,22 +122,25 @@ func (b Bits) Remove(i int) { b[i>>6] &^= 1 << (i & 63) }
 func (b Bits) Has(i int) bool { return b[i>>6]>>(i&63)&1 != 0 }
 
 // First returns the lowest index of a pattern that matches the name.
-func (s *Set) First(name string) (index int, ok bool) { return s.Next(name, 0, nil) }
+func (s *Set) First(name string) (index int, ok bool) {
+	index, ok, _ = s.Next(name, 0, nil)
+	return index, ok
+}
 
 // Next is First among the patterns whose index is at least from and, unless allowed is nil, in allowed.
-func (s *Set) Next(name string, from int, allowed Bits) (index int, ok bool) {
-	best := int32(math.MaxInt32)
-	for n := &s.nodes[0]; n != nil; {
-		if len(name) < len(n.label) {
+// Every name that starts with the same first decisive bytes has the same answer. If there are more of those than
+// the name has, it took the whole name.
+func (s *Set) Next(name string, from int, allowed Bits) (index int, ok bool, decisive int) {
+	best, whole := int32(math.MaxInt32), len(name)+1
+	for n := &s.nodes[0]; n != nil; n = s.child(n, name) {
+		// Labels are a few bytes long, too short to repay a call.
+		agree := 0
+		for agree < min(len(name), len(n.label)) && name[agree] == n.label[agree] {
+			agree++
+		}
+		if name = name[agree:]; agree < len(n.label) {
 			break
 		}
-		// Labels are a few bytes long, too short to repay a call.
-		for i := range len(n.label) {
-			if name[i] != n.label[i] {
-				return int(best), best != math.MaxInt32
-			}
-		}
-		name = name[len(n.label):]
 		for i := n.entries; i < n.entriesStop; i++ {
 			e := &s.entries[i]
 			if e.index >= best {
@@ -146,13 +149,15 @@ func (s *Set) Next(name string, from int, allowed Bits) (index int, ok bool) {
 			if e.shape == nothing && name != "" || int(e.index) < from || allowed != nil && !allowed.Has(int(e.index)) {
 				continue
 			}
+			if e.rest != "" {
+				decisive = whole
+			}
 			if e.rest == "" || e.shape == starThenText && strings.HasSuffix(name, e.rest) || e.shape == general && Match(e.rest, name) {
 				best = e.index
 			}
 		}
-		n = s.child(n, name)
 	}
-	return int(best), best != math.MaxInt32
+	return int(best), best != math.MaxInt32, max(decisive, whole-len(name))
 }
 
 func (s *Set) child(n *node, name string) *node {

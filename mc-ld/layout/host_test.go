@@ -88,11 +88,12 @@ func (h *testHost) start(cfg *config.Config, text string) (*Layout, error) {
 
 func (h *testHost) match(l *Layout) {
 	var m FileMatcher
+	var recent Recent
 	for id := 1; id < len(h.inputs); id++ {
 		if id == 1 || h.inputs[id].file != h.inputs[id-1].file {
 			m = l.File(h.SectionFile(SectionID(id)))
 		}
-		h.sections[id].Rule = m.Match(h.inputs[id].name, h.sections[id].Flags)
+		h.sections[id].Rule = m.Match(h.inputs[id].name, h.sections[id].Flags, &recent)
 	}
 }
 

@@ -2,7 +2,9 @@ package layout
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"slices"
+	"strings"
 	"sync"
 
 	"mc/lib/mem"
@@ -133,34 +135,64 @@ func (l *Layout) File(path, member string) FileMatcher {
 	return FileMatcher{l, &rules}
 }
 
-// next returns the first pattern, from the given one on, that matches a section of the file.
-func (m FileMatcher) next(name string, from int) (int, bool) {
-	i, ok := m.layout.general.Next(name, from, m.allowed)
+// found is the first pattern that matches a name, if any does.
+type found struct {
+	pattern int
+	ok      bool
+}
+
+// next returns the first pattern, from the given one on, that matches a section of the file, as glob.Set.Next does.
+func (m FileMatcher) next(name string, from int) (f found, decisive int) {
+	f.pattern, f.ok, decisive = m.layout.general.Next(name, from, m.allowed)
 	if m.own != nil {
-		if j, found := m.own.Next(name, from, m.allowed); found && (!ok || j < i) {
-			return j, true
+		i, ok, more := m.own.Next(name, from, m.allowed)
+		if decisive = max(decisive, more); ok && (!f.ok || i < f.pattern) {
+			f = found{i, true}
 		}
 	}
-	return i, ok
+	return f, decisive
+}
+
+// Recent remembers how names were matched. A million sections have a few dozen starts between them, such as ".text._".
+// It belongs to one goroutine.
+type Recent [64]struct {
+	start string
+	whole bool // start is all of the name
+	rules *fileRules
+	found
+}
+
+func (r *Recent) first(m FileMatcher, name string) found {
+	var key [8]byte
+	if len(name) >= len(key) {
+		key = [8]byte([]byte(name[:len(key)]))
+	} else {
+		copy(key[:], name)
+	}
+	e := &r[(binary.LittleEndian.Uint64(key[:])+uint64(min(len(name), 20)))*0x9e3779b97f4a7c15>>58]
+	if e.rules != m.fileRules || !strings.HasPrefix(name, e.start) || e.whole && len(name) > len(e.start) {
+		f, decisive := m.next(name, 0)
+		e.start, e.whole, e.rules, e.found = name[:min(decisive, len(name))], decisive > len(name), m.fileRules, f
+	}
+	return e.found
 }
 
 // rematch returns the rule for a section among the patterns from the given one on.
 func (l *Layout) rematch(id SectionID, from int) Rule {
 	m, name := l.File(l.host.SectionFile(id)), l.host.SectionName(id)
-	i, ok := m.next(name, from)
-	return m.matchFrom(i, ok, name, l.inputs[id].Flags)
+	f, _ := m.next(name, from)
+	return m.matchFrom(f, name, l.inputs[id].Flags)
 }
 
 // Match returns the rule that takes a section of the file.
-func (m FileMatcher) Match(name string, flags elf.SectionFlag) Rule {
-	l := m.layout
-	i, ok := m.next(name, 0)
-	if ok {
-		if r := &l.rules[int(firstRule)+i]; r.simple && l.unique == nil && !l.isGrouped(flags) {
+func (m FileMatcher) Match(name string, flags elf.SectionFlag, recent *Recent) Rule {
+	l, f := m.layout, recent.first(m, name)
+	if f.ok {
+		if r := &l.rules[int(firstRule)+f.pattern]; r.simple && l.unique == nil && !l.isGrouped(flags) {
 			return r.result
 		}
 	}
-	return m.matchFrom(i, ok, name, flags)
+	return m.matchFrom(f, name, flags)
 }
 
 func (l *Layout) isGrouped(flags elf.SectionFlag) bool {
@@ -178,12 +210,12 @@ func (l *Layout) standsAlone(name string, flags elf.SectionFlag) bool {
 }
 
 // matchFrom goes through every pattern that matches, from the first.
-func (m FileMatcher) matchFrom(i int, ok bool, name string, flags elf.SectionFlag) Rule {
+func (m FileMatcher) matchFrom(f found, name string, flags elf.SectionFlag) Rule {
 	l := m.layout
 	alone := l.standsAlone(name, flags)
 	var taker, kept Rule
-	for ; ok && (taker == noRule || kept == 0); i, ok = m.next(name, i+1) {
-		r := &l.rules[int(firstRule)+i]
+	for ; f.ok && (taker == noRule || kept == 0); f, _ = m.next(name, f.pattern+1) {
+		r := &l.rules[int(firstRule)+f.pattern]
 		g := &l.groups[r.group]
 		if flags&g.desc.With != g.desc.With || flags&g.desc.Without != 0 {
 			continue
@@ -202,7 +234,9 @@ func (m FileMatcher) matchFrom(i int, ok bool, name string, flags elf.SectionFla
 // MatchOwn is Match for a section that the linker makes. Its line in .comment is taken only by a section of that name
 // or by /DISCARD/, since a "*(*)" written for GNU ld must not add it to a boot sector.
 func (l *Layout) MatchOwn(name string, flags elf.SectionFlag) Rule {
-	r := l.File("", "").Match(name, flags)
+	m := l.File("", "")
+	f, _ := m.next(name, 0)
+	r := m.matchFrom(f, name, flags)
 	if g := l.rules[r&^keptRule].group; name == ".comment" && g != 0 && !l.Discards(r) && l.groups[g].section.Name != name {
 		return noRule
 	}

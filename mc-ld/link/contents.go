@@ -97,8 +97,8 @@ func (l *linker) writeMembers(w *worker, out *layout.Output, members []secID, da
 		if in := &l.inputs[id]; len(in.rels) > 256 || len(in.rels) > 0 && isCode(out.Flags) && in.file != w.prefetched {
 			w.prefetched = in.file
 			prefetchTable(l.files[in.file].targets)
-			if out.Flags&elf.SHF_ALLOC == 0 {
-				l.prefetchStrings(l.files[in.file], len(in.rels))
+			if len(in.rels) > 256 {
+				l.prefetchPieces(l.files[in.file], len(in.rels), out.Flags&elf.SHF_ALLOC != 0)
 			}
 		}
 		if sec := &l.secs[id]; sec.Size > 0 {

@@ -22,7 +22,7 @@ type fileLayout struct {
 	late     []chunk // written after all the others, which fill them in
 	fileSize uint64
 
-	shortcuts []shortcut // by type of relocation
+	shortcuts *shortcuts
 	twins     twins
 }
 

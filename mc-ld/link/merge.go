@@ -25,7 +25,8 @@ type mergeSection struct {
 	sec       secID
 	out       uint32
 	pieceShape
-	align uint8
+	align  uint8
+	loaded bool
 }
 
 // pieceHome says where the one copy of a piece lies: its section in the high half, and its offset there in the low.
@@ -104,7 +105,9 @@ func (l *linker) listMerges() (spans [][]mergeSection, total int) {
 		for i, id := range f.mergeable {
 			sec, in := &l.secs[id], &l.inputs[id]
 			in.extra = uint32(firsts[f.id] + i)
-			l.merges[in.extra] = mergeSection{data: in.data, sec: id, out: sec.Out, pieceShape: l.shapeOf(id), align: sec.Align}
+			l.merges[in.extra] = mergeSection{
+				data: in.data, sec: id, out: sec.Out, pieceShape: l.shapeOf(id), align: sec.Align, loaded: sec.Flags&elf.SHF_ALLOC != 0,
+			}
 		}
 	})
 	const spanSize = 32 << 10

@@ -39,7 +39,6 @@ type file struct {
 	groups    []group
 	versioned []uint32 // the indexes of symbols with a version in their names
 	hasCommon bool
-	hasIfunc  bool // among the local symbols
 
 	firstSec, endSec secID
 	common           secID

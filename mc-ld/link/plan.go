@@ -214,3 +214,15 @@ func (l *linker) rewrite(site *arch.Site, rels []elf.Rela64, i int, attrs attr) 
 }
 
 func isCall(kind *arch.Reloc) bool { return kind.Of == arch.Call || kind.Branch != nil }
+
+// maySkipGOT reports whether a relocation's code may be rewritten to name its symbol, whichever place that is.
+func (l *linker) maySkipGOT(kind *arch.Reloc) bool {
+	return kind.Of == arch.GOTSlot && kind.Rewrite != nil && !l.vast
+}
+
+// skipGOT tries that for relocation i, given a site that says where it lies.
+func (l *linker) skipGOT(site *arch.Site, rels []elf.Rela64, i int) bool {
+	site.Addend, site.Reloc = rels[i].Addend, &l.arch.Relocs[elf.R_TYPE64(rels[i].Info)]
+	l.rewrite(site, rels, i, 0)
+	return site.Reloc.Of == arch.Symbol && !site.TookNext && site.Fault == ""
+}

@@ -47,13 +47,53 @@ func prefetchTable[T any](table []T) {
 	}
 }
 
-// prefetchStrings asks for what a debug section with so many relocations will look up, in no particular order.
-func (l *linker) prefetchStrings(f *file, relocs int) {
-	for _, id := range f.mergeable {
-		// In order, even tables that outgrow the nearest caches arrive ten times faster than entry by entry.
-		if m := &l.merges[l.inputs[id].extra]; l.secs[id].Flags&elf.SHF_ALLOC == 0 && len(m.pieces) < 4*relocs {
+// prefetchPieces asks for what so many references into a file's loaded, or other, mergeable sections will look up.
+func (l *linker) prefetchPieces(f *file, references int, loaded bool) {
+	if len(f.mergeable) == 0 {
+		return
+	}
+	merges := l.merges[l.inputs[f.mergeable[0]].extra:][:len(f.mergeable)]
+	prefetchTable(merges)
+	// In order, even tables that outgrow the nearest caches arrive ten times faster than entry by entry.
+	wanted := func(m *mergeSection) bool { return m.loaded == loaded && len(m.pieces) < 4*references }
+	for i := range merges {
+		if m := &merges[i]; wanted(m) {
 			mem.Prefetch(m.stretches)
 			mem.Prefetch(m.pieces)
 		}
 	}
+	for i := 0; loaded && i < len(merges); i++ {
+		if m := &merges[i]; wanted(m) {
+			mem.PrefetchEach(l.homes, m.pieces)
+		}
+	}
+}
+
+// prefetchNames asks for the start of each symbol's name.
+func prefetchNames(w *worker, f *file, syms []elf.Sym64) {
+	names := w.indexes[:0]
+	for i := range syms[:min(len(syms), smallTable/64)] {
+		names = append(names, syms[i].Name)
+	}
+	mem.PrefetchEach(f.strtab, names)
+	w.indexes = names
+}
+
+const symbolsAhead = 64
+
+// prefetchEntries asks for what writing up to symbolsAhead of a file's symbols will read.
+func (l *linker) prefetchEntries(f *file, entries []symtabEntry) {
+	var indexes [symbolsAhead]uint32
+	var room [symbolsAhead]symID
+	ids := room[:0]
+	for i, e := range entries {
+		if indexes[i] = e.index; e.index >= f.firstGlobal {
+			ids = append(ids, f.ids[e.index-f.firstGlobal])
+		}
+	}
+	mem.PrefetchEach(f.syms, indexes[:len(entries)])
+	mem.PrefetchEach(l.syms, ids)
+	mem.PrefetchEach(l.states, ids)
+	mem.PrefetchEach(l.defs, ids)
+	mem.PrefetchEach(l.details, ids)
 }

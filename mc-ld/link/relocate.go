@@ -12,8 +12,10 @@ type patch struct {
 	w       *worker
 	sec     secID
 	file    *file
+	targets []relocTarget // the file's
 	in, out []byte
 	addr    uint64      // of out[0]
+	plt     uint64      // the address of .plt
 	base    uint64      // the offset of in[0] in the section
 	strings relocTarget // the mergeable section that the worker's deferred references lead into, or 0
 	name    string      // the section's, once it has been needed

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"mc/lib/mem"
 	"mc/lib/par"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/config"
@@ -50,40 +49,19 @@ type reference struct {
 type scanner struct {
 	*linker
 	w     *worker
-	usual *[maxRelocTypes]usualNeed
-	marks marks // nil without --gc-sections
+	usual *usualNeeds
+	known []standing // of the symbols of the file being scanned; nil under --gc-sections
+	marks marks      // nil unless sections are being collected
 	stack *par.Stack[secID]
+	_     [64]byte // keeps neighbours off this one's cache line
 }
-
-const maxRelocTypes = 2048
-
-// usualNeed is what a type of relocation needs in a writable section when its symbol is an ordinary place.
-type usualNeed uint8
-
-const (
-	closerLook usualNeed = iota
-	noNeed
-	relativeReloc
-)
 
 func (l *linker) scanRelocations() {
 	l.vast = l.isVast()
-	var usual [maxRelocTypes]usualNeed
-	for typ := range l.arch.Relocs {
-		kind := &l.arch.Relocs[typ]
-		switch action := l.addressAction(kind, 0, true); {
-		case l.relocatable() || kind.Of == arch.Nothing:
-			usual[typ] = noNeed
-		case kind.Of != arch.Symbol && kind.Of != arch.Call || kind.Rewrite != nil || usesGOTBase(kind):
-		case action == atLinkTime:
-			usual[typ] = noNeed
-		case action == byRelative:
-			usual[typ] = relativeReloc
-		}
-	}
+	usual := l.findUsualNeeds()
 	scanners := make([]scanner, len(l.workers))
 	for i := range scanners {
-		scanners[i] = scanner{linker: l, w: &l.workers[i], usual: &usual}
+		scanners[i] = scanner{linker: l, w: &l.workers[i], usual: usual}
 	}
 	if l.cfg.GCSections {
 		l.collectGarbage(scanners)
@@ -91,7 +69,7 @@ func (l *linker) scanRelocations() {
 	par.ForWorker(len(l.files), func(worker, i int) {
 		s, f := &scanners[worker], l.files[i]
 		if s.marks = nil; !l.cfg.GCSections && f.shared == nil {
-			mem.PrefetchEach(l.syms, f.ids[:min(len(f.ids), smallTable/64)])
+			s.known = l.standings(s.known[:0], f)
 		}
 		for id := f.firstSec; id < f.endSec && !l.cfg.GCSections; id++ {
 			if id+lookAhead < f.endSec && l.secs[id+lookAhead].Flags&elf.SHF_ALLOC != 0 {
@@ -154,12 +132,16 @@ func (s *scanner) scan(id secID, from, to int) {
 	f, rels, syms, usual, marks := s.files[in.file], in.rels[:to], s.syms, s.usual, s.marks
 	ids, firstGlobal := f.ids, f.firstGlobal
 	writable := s.secs[id].Flags&elf.SHF_WRITE != 0
-	lookAtLocals := marks != nil || f.hasIfunc || writable
 	if room := s.w.scan.indexes; writable && cap(room)-len(room) < to-from {
 		s.w.scan.indexes = s.w.words.Make(max(to-from, 1024))[:0] // growing by append would copy the earlier runs
 	}
 	start := len(s.w.scan.indexes)
 	for i := from; i < len(rels); i++ {
+		if s.known != nil && !writable {
+			if i += usual.countMet(rels[i:], s.known); i == len(rels) {
+				break
+			}
+		}
 		index, typ := elf.R_SYM64(rels[i].Info), elf.R_TYPE64(rels[i].Info)
 		var attrs attr
 		var sec secID
@@ -169,22 +151,27 @@ func (s *scanner) scan(id secID, from, to int) {
 		} else if index >= firstGlobal {
 			s.log.errorf("%s: relocation refers to symbol %d, which does not exist", s.at(id, rels[i].Off), index)
 			return
-		} else if lookAtLocals {
-			if sec = f.sectionOf(index); elf.ST_TYPE(f.syms[index].Info) == elf.STT_GNU_IFUNC {
-				attrs = ifunc
-			} else if sec == 0 {
-				attrs = absolute
-			}
+		} else {
+			sec, attrs = f.localAttrs(index)
 		}
 		if marks != nil && marks.add(sec) {
 			s.push(sec)
 		}
-		if attrs&(unusual|isTLS) == 0 && typ < maxRelocTypes {
-			if usual[typ] == noNeed {
-				continue
+		switch has := attrs.standing(); {
+		case typ >= maxRelocTypes:
+		case usual.metBy[typ]&has != 0:
+			if s.known != nil {
+				s.known[index] = has
 			}
-			if usual[typ] == relativeReloc && writable {
-				s.w.scan.indexes = append(s.w.scan.indexes, uint32(i))
+			continue
+		case has != isPlace:
+		case usual.relative[typ] && writable:
+			s.w.scan.indexes = append(s.w.scan.indexes, uint32(i))
+			continue
+		case usual.skipsGOT[typ] && fits(rels[i].Off, &s.arch.Relocs[typ], in.data):
+			site := &s.w.site
+			site.In, site.Out, site.Offset = in.data, nil, rels[i].Off
+			if s.skipGOT(site, rels, i) && site.Reloc.From == arch.Place {
 				continue
 			}
 		}

@@ -96,9 +96,8 @@ func (l *linker) readSections() {
 func (l *linker) readFileSections(w *worker, f *file) error {
 	rules := l.layout.File(f.path, f.member)
 	headers := f.elf.Sections
-	prefetchTable(f.elf.Names)
 	next := f.firstSec
-	relocs, later := w.indexes[:0], []secID(nil)
+	relocs, contents, names, later := w.indexes[:0], w.contents[:0], w.nameOffsets[:0], []secID(nil)
 	for i := range headers {
 		group := f.secs[i]
 		f.secs[i] = 0
@@ -115,24 +114,30 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 		case elf.SHT_RELA, elf.SHT_REL:
 			relocs = append(relocs, uint32(i))
 		default:
-			kept, err := l.readSection(f, uint32(i), next, rules)
-			if err != nil {
-				return err
-			}
-			if kept {
-				if l.inputs[next].kind != copied || l.secs[next].Flags&elf.SHF_LINK_ORDER != 0 {
-					later = append(later, next)
-				}
-				f.secs[i] = next
-				next++
-			}
+			contents, names = append(contents, uint32(i)), append(names, headers[i].Name)
 		}
 	}
-	w.indexes = relocs
+	w.indexes, w.contents, w.nameOffsets = relocs, contents, names
+	for n, shndx := range contents {
+		if n%symbolsAhead == 0 {
+			mem.PrefetchEach(f.elf.Names, names[n:min(n+symbolsAhead, len(names))])
+		}
+		kept, err := l.readSection(w, f, shndx, next, rules)
+		if err != nil {
+			return err
+		}
+		if kept {
+			if l.inputs[next].kind != copied || l.secs[next].Flags&elf.SHF_LINK_ORDER != 0 {
+				later = append(later, next)
+			}
+			f.secs[shndx] = next
+			next++
+		}
+	}
 	if f.hasCommon {
 		f.common = next
 		l.secs[next] = layout.Section{Type: elf.SHT_NOBITS, Flags: elf.SHF_ALLOC | elf.SHF_WRITE}
-		l.secs[next].Rule = rules.Match("COMMON", l.secs[next].Flags)
+		l.secs[next].Rule = rules.Match("COMMON", l.secs[next].Flags, &w.recent)
 		l.inputs[next].file = f.id
 		next++
 	}
@@ -142,9 +147,6 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 			return err
 		}
 	}
-	for i := range f.firstGlobal {
-		f.hasIfunc = f.hasIfunc || elf.ST_TYPE(f.syms[i].Info) == elf.STT_GNU_IFUNC
-	}
 	if l.cfg.GCSections {
 		l.tieGroups(f)
 	}
@@ -152,7 +154,7 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 }
 
 // readSection fills in section id from a file's header, unless the section has no place in the output.
-func (l *linker) readSection(f *file, shndx uint32, id secID, rules layout.FileMatcher) (kept bool, err error) {
+func (l *linker) readSection(w *worker, f *file, shndx uint32, id secID, rules layout.FileMatcher) (kept bool, err error) {
 	h := &f.elf.Sections[shndx]
 	name := f.elf.Name(h)
 	sec := layout.Section{Size: h.Size, Type: elf.SectionType(h.Type), Flags: elf.SectionFlag(h.Flags)}
@@ -180,7 +182,7 @@ func (l *linker) readSection(f *file, shndx uint32, id secID, rules layout.FileM
 	if !l.keepsGroups() {
 		sec.Flags &^= elf.SHF_GROUP
 	}
-	if sec.Rule = rules.Match(name, sec.Flags); l.layout.Discards(sec.Rule) {
+	if sec.Rule = rules.Match(name, sec.Flags, &w.recent); l.layout.Discards(sec.Rule) {
 		return false, nil
 	}
 	if sec.Flags&elf.SHF_MERGE != 0 && !l.relocatable() {

@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
+	"mc/lib/mem"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/intern"
 )
@@ -15,8 +16,12 @@ import (
 type shortcut struct {
 	way       way
 	fromPlace int8   // all ones if the place is subtracted
+	defers    bool   // it is an unsigned number32, as references to debug strings are
+	calls     bool   // it takes a PLT entry for its symbol
 	bias      uint32 // what brings the least value of a number32 to 0
 }
+
+type shortcuts [maxRelocTypes]shortcut
 
 type way uint8
 
@@ -30,10 +35,10 @@ const (
 )
 
 func (l *linker) chooseShortcuts() {
-	l.shortcuts = make([]shortcut, len(l.arch.Relocs))
+	l.shortcuts = new(shortcuts)
 	for typ := range l.arch.Relocs {
 		k, s := &l.arch.Relocs[typ], &l.shortcuts[typ]
-		if k.Of == arch.GOTSlot && k.Rewrite != nil && !l.vast {
+		if l.maySkipGOT(k) {
 			s.way = skipsGOT
 		}
 		if k.Of != arch.Symbol && k.Of != arch.Call || k.Rewrite != nil {
@@ -46,16 +51,17 @@ func (l *linker) chooseShortcuts() {
 		case k.Branch != nil:
 			s.way = branchStraight
 		case plain && k.Size == 4 && k.From == arch.Place && holdsSigned:
-			*s = shortcut{number32, -1, 1 << 31}
+			*s = shortcut{way: number32, fromPlace: -1, bias: 1 << 31}
 		case plain && k.Size == 4 && k.From == arch.Zero && (unchecked || k.Min <= 0 && k.Max >= 1<<32-1):
-			*s = shortcut{number32, 0, 0}
+			*s = shortcut{way: number32, defers: true}
 		case plain && k.Size == 4 && k.From == arch.Zero && holdsSigned:
-			*s = shortcut{number32, 0, 1 << 31}
+			*s = shortcut{way: number32, bias: 1 << 31}
 		case plain && k.Size == 8 && k.From == arch.Zero:
 			s.way = number64
 		default:
 			s.way = byTable
 		}
+		s.calls = k.Of == arch.Call
 	}
 }
 
@@ -65,6 +71,7 @@ func (l *linker) relocate(p *patch, rels []elf.Rela64) {
 		l.adjustAddends(p, rels)
 		return
 	}
+	p.targets, p.plt = p.file.targets, l.addr(l.made.plt)
 	for i := 0; i < len(rels); i++ {
 		if i += p.putNumbers(rels[i:], l.shortcuts); i < len(rels) && !l.takeShortcut(p, rels, i) {
 			i += l.relocateOne(p, rels, i)
@@ -76,26 +83,37 @@ func (l *linker) relocate(p *patch, rels []elf.Rela64) {
 }
 
 // putNumbers applies relocations for as long as they store plain numbers, and returns how many it has applied.
-// It calls nothing, so that all it needs stays in registers.
-func (p *patch) putNumbers(rels []elf.Rela64, shortcuts []shortcut) int {
-	out, targets := p.out[:len(p.in)], p.file.targets
+// It calls nothing and keeps little at hand, so that all of that stays in registers.
+//
+//go:noinline
+func (p *patch) putNumbers(rels []elf.Rela64, shortcuts *shortcuts) int {
+	out := p.out[:len(p.in)]
 	for i := range rels {
 		r := &rels[i]
-		index, typ, offset := r.Info>>32, uint64(uint32(r.Info)), r.Off-p.base
-		if index >= uint64(len(targets)) || typ >= uint64(len(shortcuts)) || offset >= uint64(len(out)) || offset+4 > uint64(len(out)) {
+		index, typ, offset := r.Info>>32, uint32(r.Info), r.Off-p.base
+		if index >= uint64(len(p.targets)) || typ >= maxRelocTypes || offset >= uint64(len(out)) || offset+4 > uint64(len(out)) {
 			return i
 		}
-		s, t := shortcuts[typ], targets[index]
-		value := uint64(t) + uint64(r.Addend) - (p.addr+offset)&uint64(s.fromPlace)
+		s, t := &shortcuts[typ], p.targets[index]
 		switch {
-		case s.way == number32 && (value+uint64(s.bias))>>32 == 0 && t.isPlain():
-			binary.LittleEndian.PutUint32(out[offset:offset+4:len(out)], uint32(value))
-		case t == p.strings && t != 0 && s == shortcut{way: number32} && p.w.deferred.count < maxDeferred:
-			d := &p.w.deferred
-			d.rels[d.count], d.count = r, d.count+1
-		case s.way == number64 && offset+8 <= uint64(len(out)) && t.isPlain():
-			binary.LittleEndian.PutUint64(out[offset:offset+8:len(out)], value)
+		case t.isPlain():
+		case t >= firstPLT && s.calls:
+			t += relocTarget(p.plt) - firstPLT
 		default:
+			d := &p.w.deferred
+			if t != p.strings || !s.defers || d.count >= maxDeferred {
+				return i
+			}
+			d.offsets[d.count], d.addends[d.count], d.infos[d.count] = offset, uint64(r.Addend), r.Info
+			d.count++
+			continue
+		}
+		value := uint64(t) + uint64(r.Addend) - (p.addr+offset)&uint64(s.fromPlace)
+		if s.way == number32 && (value+uint64(s.bias))>>32 == 0 {
+			binary.LittleEndian.PutUint32(out[offset:offset+4:len(out)], uint32(value))
+		} else if s.way == number64 && offset+8 <= uint64(len(out)) {
+			binary.LittleEndian.PutUint64(out[offset:offset+8:len(out)], value)
+		} else {
 			return i
 		}
 	}
@@ -106,7 +124,7 @@ func (p *patch) putNumbers(rels []elf.Rela64, shortcuts []shortcut) int {
 func (l *linker) takeShortcut(p *patch, rels []elf.Rela64, i int) bool {
 	r := &rels[i]
 	index, typ, offset := elf.R_SYM64(r.Info), elf.R_TYPE64(r.Info), r.Off-p.base
-	if int(index) >= len(p.file.targets) || int(typ) >= len(l.shortcuts) {
+	if int(index) >= len(p.file.targets) || int(typ) >= len(l.arch.Relocs) {
 		return false
 	}
 	s, kind, t := l.shortcuts[typ], &l.arch.Relocs[typ], p.file.targets[index]
@@ -119,13 +137,15 @@ func (l *linker) takeShortcut(p *patch, rels []elf.Rela64, i int) bool {
 	case t == gone && l.secs[p.sec].Flags&elf.SHF_ALLOC == 0:
 		storeField(kind, p.out[offset:], l.tombstone(p))
 		return true
-	case t < firstMerge || s.way == skipsGOT:
+	case t >= firstPLT && s.calls:
+		value += p.plt - uint64(firstPLT)
+	case t < firstMerge || t >= firstPLT || s.way == skipsGOT:
 		return false
 	default:
 		m := &l.merges[t-firstMerge]
 		if t == p.strings {
 			l.relocateStrings(p)
-		} else if p.strings == 0 && len(m.pieces) > 256 && s == (shortcut{way: number32}) {
+		} else if p.strings == 0 && len(m.pieces) > 256 && s.defers {
 			p.strings = t
 		}
 		piece, inside := m.pieceAt(uint64(r.Addend))
@@ -135,12 +155,9 @@ func (l *linker) takeShortcut(p *patch, rels []elf.Rela64, i int) bool {
 	case branchStraight:
 		return kind.Branch.TryStraight(p.out[offset:], p.addr+offset, value)
 	case skipsGOT:
-		if l.secs[p.sec].Flags&elf.SHF_ALLOC == 0 {
-			return false
-		}
 		site := &p.w.site
-		site.In, site.Out, site.Offset, site.Addend, site.Reloc = p.in, p.out, offset, r.Addend, kind
-		if l.rewrite(site, rels, i, 0); site.Reloc.Of != arch.Symbol || site.TookNext {
+		site.In, site.Out, site.Offset = p.in, p.out, offset
+		if l.secs[p.sec].Flags&elf.SHF_ALLOC == 0 || !l.skipGOT(site, rels, i) {
 			return false
 		}
 		kind, offset, value = site.Reloc, site.Offset, uint64(t)+uint64(site.Addend)
@@ -153,27 +170,25 @@ const maxDeferred = 256
 // deferredStrings holds 32-bit references into one mergeable section. .debug_info has millions, in no order,
 // and each misses the cache. Resolved together in short loops, the misses overlap.
 type deferredStrings struct {
-	count  int
-	rels   [maxDeferred]*elf.Rela64
-	pieces [maxDeferred]intern.ID
-	values [maxDeferred]uint64
+	count                   uint
+	offsets, infos, addends [maxDeferred]uint64
+	pieces                  [maxDeferred]intern.ID
+	inside                  [maxDeferred]uint64
 }
 
 func (l *linker) relocateStrings(p *patch) {
 	d, m := &p.w.deferred, &l.merges[p.strings-firstMerge]
-	rels := d.rels[:d.count]
+	addends := d.addends[:d.count]
 	d.count = 0
-	for i, r := range rels {
-		d.pieces[i], d.values[i] = m.pieceAt(uint64(r.Addend))
+	for i, addend := range addends {
+		d.pieces[i], d.inside[i] = m.pieceAt(addend)
 	}
-	for i := range rels {
-		d.values[i] += l.pieceAddress(d.pieces[i])
-	}
-	for i, r := range rels {
-		if d.values[i]>>32 == 0 {
-			binary.LittleEndian.PutUint32(p.out[r.Off-p.base:], uint32(d.values[i]))
+	mem.PrefetchEach(l.homes, d.pieces[:len(addends)])
+	for i := range addends {
+		if value := d.inside[i] + l.pieceAddress(d.pieces[i]); value>>32 == 0 {
+			binary.LittleEndian.PutUint32(p.out[d.offsets[i]:], uint32(value))
 		} else {
-			l.relocateOne(p, []elf.Rela64{*r}, 0)
+			l.relocateOne(p, []elf.Rela64{{Off: p.base + d.offsets[i], Info: d.infos[i], Addend: int64(addends[i])}}, 0)
 		}
 	}
 }

@@ -77,6 +77,7 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 	part, retained := &f.symtab, l.symtab.retained
 	locals, globals := w.chosen[0][:0], w.chosen[1][:0]
 	referred := l.referredLocals(f)
+	prefetchNames(w, f, f.syms[:f.firstGlobal])
 	for i := uint32(1); i < f.firstGlobal && f.shared == nil; i++ {
 		if name, ok := l.keepsLocal(f, i, referred != nil && referred[i]); ok && (retained == nil || retained[name] || l.writesRelocs()) {
 			locals, part.nameSize = append(locals, symtabEntry{i, uint32(len(name))}), part.nameSize+uint64(len(name)+1)
@@ -240,6 +241,9 @@ func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
 func (l *linker) writeSymbols(out []byte, f *file, entries []symtabEntry, first uint32, nameOffset uint64) {
 	size := l.enc.SymbolSize()
 	for i, e := range entries {
+		if i%symbolsAhead == 0 {
+			l.prefetchEntries(f, entries[i:min(i+symbolsAhead, len(entries))])
+		}
 		var sym elf.Sym64
 		var extended uint32
 		if e.index >= f.firstGlobal {

@@ -10,14 +10,15 @@ import (
 // A file has a table of them by symbol index, so that a relocation takes one load where it would take three or four.
 type relocTarget uint64
 
-// The high half marks the others. An address that looks like one of them is entered as notPlain.
+// The high bits mark the others. An address that looks like one of them is entered as notPlain.
 const (
 	notPlain   relocTarget = 1 << 63
-	gone                   = notPlain | 1 // a local symbol of a section that is not in the output, with no twin that is
-	firstMerge             = notPlain | 2 // and up: the symbol of a section in l.merges, where the addend picks the piece
+	gone                   = notPlain | 1     // a local symbol of a section that is not in the output, with no twin that is
+	firstMerge             = notPlain | 2     // and up: the symbol of a section in l.merges, where the addend picks the piece
+	firstPLT               = notPlain | 1<<32 // and up: a preemptible symbol, and the offset of its entry in .plt
 )
 
-func (t relocTarget) isPlain() bool { return t>>32 != notPlain>>32 }
+func (t relocTarget) isPlain() bool { return t>>33 != notPlain>>33 }
 
 func plainTarget(addr uint64) relocTarget {
 	if relocTarget(addr).isPlain() {
@@ -29,8 +30,10 @@ func plainTarget(addr uint64) relocTarget {
 func (l *linker) findTargets(w *worker, f *file) {
 	targets := w.targets.Make(len(f.syms))
 	mem.PrefetchEach(l.syms, f.ids[:min(len(f.ids), smallTable/64)])
+	prefetchTable(f.syms[:f.firstGlobal])
 	prefetchTable(f.secs)
 	prefetchTable(l.secs[f.firstSec:f.endSec])
+	l.prefetchPieces(f, int(f.firstGlobal), true)
 	for i := range f.firstGlobal {
 		id, sym := f.sectionOf(i), &f.syms[i]
 		switch sec := &l.secs[id]; {
@@ -50,11 +53,14 @@ func (l *linker) findTargets(w *worker, f *file) {
 	}
 	syms, globals := l.syms, targets[f.firstGlobal:]
 	for i, id := range f.ids {
-		t := plainTarget(syms[id].addr)
-		if syms[id].attrs&unusual != 0 {
-			t = notPlain
+		switch s := &syms[id]; {
+		case s.attrs&unusual == 0:
+			globals[i] = plainTarget(s.addr)
+		case s.attrs.standing()&hasPLT != 0:
+			globals[i] = firstPLT + relocTarget(l.pltOffset(l.slots[l.details[id].slots]))
+		default:
+			globals[i] = notPlain
 		}
-		globals[i] = t
 	}
 	f.targets = targets
 }
