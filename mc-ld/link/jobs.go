@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"slices"
-	"sync/atomic"
 
 	"mc/lib/mem"
 )
@@ -28,7 +27,7 @@ const (
 	// blockSize is the unit of writing. It stays in the worker's cache until the kernel has copied it, and whole
 	// aligned blocks take the kernel a third less time, since each is one piece of its page cache.
 	blockSize = 256 << 10
-	// maxBacklog is how much a worker builds while another is writing. A file takes one write at a time.
+	// maxBacklog is how much a worker builds while another is writing.
 	maxBacklog = 3 * blockSize
 )
 
@@ -81,26 +80,18 @@ func (j *job) build(w *worker) []byte {
 	return w.buffer
 }
 
-// sink is where jobs go.
-type sink struct {
-	to      io.WriterAt
-	writing atomic.Int32
-}
-
 // stream builds a job a few blocks at a time, and copies it to the file and to hash.
 func (s *sink) stream(w *worker, j *job, hash io.Writer) (err error) {
 	b, offset := w.buffer[:0], j.offset
 	flush := func(size uint64) {
 		_, _ = hash.Write(b[:size]) // a hash never fails
-		s.writing.Add(1)
-		_, failure := s.to.WriteAt(b[:size], int64(offset))
-		s.writing.Add(-1)
-		b, offset, err = b[:copy(b, b[size:])], offset+size, cmp.Or(err, failure)
+		err = cmp.Or(err, s.write(b[:size], offset))
+		b, offset = b[:copy(b, b[size:])], offset+size
 	}
 	for i := range j.chunks {
 		c := &j.chunks[i]
 		whole := min(c.offset, offset+uint64(len(b))) &^ (blockSize - 1)
-		if whole > offset && (s.writing.Load() == 0 || len(b) >= maxBacklog) {
+		if whole > offset && (!s.isBusy() || len(b) >= maxBacklog) {
 			flush(whole - offset)
 		}
 		b = c.extend(w, b, offset)
@@ -112,7 +103,7 @@ func (s *sink) stream(w *worker, j *job, hash io.Writer) (err error) {
 
 // writeJobs writes chunks to a destination that starts as zeros.
 func (l *linker) writeJobs(to io.WriterAt, chunks []chunk, id *buildID) error {
-	jobs, s := batch(chunks, l.jobLimit), &sink{to: to}
+	jobs, s := batch(chunks, l.jobLimit), newSink(to)
 	// A huge section goes first, so that it is not left running alone at the end.
 	excess := func(j job) uint64 { return j.size / (l.jobLimit(j.offset) - j.offset + 1) }
 	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(excess(b), excess(a)) })
