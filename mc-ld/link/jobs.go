@@ -63,7 +63,9 @@ func (c *chunk) extend(w *worker, b []byte, offset uint64) []byte {
 	start, filled := int(c.offset-offset), len(b)
 	end := start + int(c.size)
 	if end > cap(b) {
-		b = append(mem.Large[byte](max(end, min(4*end, blockSize+2*chunkSize), 2*cap(b)))[:0], b...)
+		grown := make([]byte, max(end, 2*cap(b), maxBacklog+2*blockSize)) // most links touch only the first block
+		mem.Populate(grown[:end])
+		b = grown[:copy(grown, b)]
 	}
 	b = b[:max(end, filled)]
 	clear(b[min(filled, start):start])

@@ -60,7 +60,7 @@ func (l *linker) shrinkSections() {
 }
 
 func (l *linker) mergePieces() {
-	spans, size := l.listMerges()
+	spans, distinct := l.listMerges()
 	each := func(body func(m *mergeSection)) {
 		par.For(len(spans), func(n int) {
 			for i := range spans[n] {
@@ -68,7 +68,7 @@ func (l *linker) mergePieces() {
 			}
 		})
 	}
-	l.pieces.Init(size/bytesPerDistinctPiece, len(l.workers))
+	l.pieces.Init(distinct, len(l.workers))
 	l.each(len(spans), func(w *worker, n int) {
 		l.pieces.Begin()
 		defer l.pieces.End(&w.pieces)
@@ -88,11 +88,18 @@ func (l *linker) mergePieces() {
 	}
 }
 
-// bytesPerDistinctPiece is a first guess, which suits debug strings. A table that fits the cache is worth growing for.
-const bytesPerDistinctPiece = 256
+// guessDistinct returns about how many pieces a section adds. Most debug strings are in many objects,
+// and a table that fits the cache is worth having to grow.
+func (m *mergeSection) guessDistinct() int {
+	if m.loaded {
+		return len(m.data) / 32
+	}
+	return len(m.data) / 256
+}
 
-// listMerges fills in l.merges. It returns them in spans that are worth a worker's while, and their total size.
-func (l *linker) listMerges() (spans [][]mergeSection, total int) {
+// listMerges fills in l.merges. It returns them in spans that are worth a worker's while,
+// and a guess at the number of distinct pieces.
+func (l *linker) listMerges() (spans [][]mergeSection, distinct int) {
 	firsts := make([]int, len(l.files)+1)
 	l.eachObject(func(_ *worker, f *file) {
 		f.mergeable = slices.DeleteFunc(f.mergeable, func(id secID) bool { return l.secs[id].Out == 0 })
@@ -111,13 +118,14 @@ func (l *linker) listMerges() (spans [][]mergeSection, total int) {
 		}
 	})
 	const spanSize = 32 << 10
-	start, before := 0, 0
+	start, size := 0, 0
 	for n := range l.merges {
-		if total += len(l.merges[n].data); total-before >= spanSize || n == len(l.merges)-1 {
-			spans, start, before = append(spans, l.merges[start:n+1]), n+1, total
+		distinct += l.merges[n].guessDistinct()
+		if size += len(l.merges[n].data); size >= spanSize || n == len(l.merges)-1 {
+			spans, start, size = append(spans, l.merges[start:n+1]), n+1, 0
 		}
 	}
-	return spans, total
+	return spans, distinct
 }
 
 func (l *linker) shapeOf(id secID) pieceShape {

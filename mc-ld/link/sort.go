@@ -7,25 +7,52 @@ import (
 	"mc/lib/mem"
 )
 
-// sortByKey sorts stably. Long slices take a radix sort over the bits in which the keys differ,
-// which is five times faster than a comparison sort on 200,000 addresses.
+// sortByKey sorts stably. Most of what a linker sorts is nearly in order already.
 func sortByKey[T any](items []T, key func(T) uint64) {
 	if len(items) < 512 {
 		slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
 		return
 	}
+	var differ, highest uint64
+	first, strays := key(items[0]), 0
+	for _, item := range items {
+		k := key(item)
+		if differ |= k ^ first; k < highest {
+			strays++
+		}
+		highest = max(highest, k)
+	}
+	if strays > len(items)*2/3 {
+		radixSort(items, key, differ)
+	} else if strays > 0 {
+		mergeStrays(items, key, strays)
+	}
+}
+
+// mergeStrays takes out the items that follow a higher one, sorts them, and merges them back.
+func mergeStrays[T any](items []T, key func(T) uint64, count int) {
+	strays, kept, highest := mem.Large[T](count)[:0], 0, uint64(0)
+	for _, item := range items {
+		if k := key(item); k < highest {
+			strays = append(strays, item)
+		} else {
+			items[kept], kept, highest = item, kept+1, k
+		}
+	}
+	sortByKey(strays, key)
+	for i, stray := range slices.Backward(strays) {
+		for k := key(stray); kept > 0 && key(items[kept-1]) > k; kept-- {
+			items[kept+i] = items[kept-1]
+		}
+		items[kept+i] = stray
+	}
+}
+
+// radixSort sorts by the bits in which the keys differ, five times faster than comparing does on 200,000 addresses.
+func radixSort[T any](items []T, key func(T) uint64, differ uint64) {
 	type keyed struct {
 		key  uint64
 		item T
-	}
-	var differ, last uint64
-	first, sorted := key(items[0]), true
-	for _, item := range items {
-		k := key(item)
-		differ, sorted, last = differ|(k^first), sorted && k >= last, k
-	}
-	if sorted {
-		return
 	}
 	both := mem.Large[keyed](2 * len(items))
 	from, to := both[:len(items)], both[len(items):]

@@ -39,10 +39,10 @@ func (l *linker) findTargets(w *worker, f *file) {
 		switch sec := &l.secs[id]; {
 		case elf.ST_TYPE(sym.Info) == elf.STT_GNU_IFUNC || i == 0 || sym.Shndx == uint16(elf.SHN_ABS):
 			targets[i] = notPlain
-		case sec.Out == 0 && l.keptTwin(f, f.shndx(i)) == 0:
-			targets[i] = gone
-		case sec.Out == 0:
+		case sec.Out == 0 && f.mayHaveTwin(f.shndx(i)):
 			targets[i] = notPlain
+		case sec.Out == 0:
+			targets[i] = gone
 		case sec.Flags&elf.SHF_MERGE == 0 || elf.ST_TYPE(sym.Info) != elf.STT_SECTION:
 			targets[i] = plainTarget(l.addressIn(id, sym.Value))
 		case sym.Value == 0:

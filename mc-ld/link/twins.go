@@ -2,6 +2,7 @@ package link
 
 import (
 	"cmp"
+	"debug/elf"
 	"slices"
 	"sync"
 )
@@ -24,6 +25,10 @@ type twins struct {
 
 func (f *file) twinKey(s groupedSection) twinKey {
 	return twinKey{f.groups[s.group].signature, f.elf.Name(&f.elf.Sections[s.shndx])}
+}
+
+func (f *file) mayHaveTwin(shndx uint32) bool {
+	return len(f.groupedDebug) > 0 && int(shndx) < len(f.elf.Sections) && elf.SectionFlag(f.elf.Sections[shndx].Flags)&elf.SHF_ALLOC == 0
 }
 
 // keptTwin returns the section that stands in for a debug section of a lost group, or 0.
