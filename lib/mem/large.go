@@ -9,6 +9,7 @@ import (
 const (
 	worthPopulating = 64 << 10
 	populateStep    = 1 << 20
+	minSlab         = 4 << 10
 	maxSlab         = 256 << 10
 )
 
@@ -50,7 +51,8 @@ type Slab[T any] struct {
 func (s *Slab[T]) Make(n int) []T {
 	if n > len(s.free) {
 		var element T
-		s.next = min(max(4*s.next, 256), maxSlab/int(unsafe.Sizeof(element)))
+		size := int(unsafe.Sizeof(element))
+		s.next = min(max(4*s.next, minSlab/size), maxSlab/size)
 		s.free = Large[T](max(n, s.next))
 	}
 	made := s.free[:n:n]

@@ -68,7 +68,11 @@ func Split(text string) []string {
 				words, word, inWord = append(words, string(word)), word[:0], false
 			}
 		default:
-			word, inWord = append(word, c), true
+			start := i
+			for i+1 < len(text) && text[i+1] > '\'' && text[i+1] != '\\' { // white space and quotes are lower
+				i++
+			}
+			word, inWord = append(word, text[start:i+1]...), true
 		}
 	}
 	if inWord {

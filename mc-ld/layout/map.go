@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"math/bits"
 	"strings"
 
 	"mc/lib/diag"
@@ -20,17 +21,16 @@ type MapWriter struct {
 const nameColumn = 16
 
 func (w *MapWriter) pad(column int) {
+	const spaces = "                                "
 	for len(w.line) < column {
-		w.line = append(w.line, ' ')
+		w.line = append(w.line, spaces[:min(len(spaces), column-len(w.line))]...)
 	}
 }
 
 func (w *MapWriter) hex(n uint64, digits int) {
 	w.line = append(w.line, "0x"...)
-	for i := 15; i >= 0; i-- {
-		if i < digits || n>>(4*i) != 0 {
-			w.line = append(w.line, "0123456789abcdef"[n>>(4*i)&15])
-		}
+	for shift := max(4*digits, (bits.Len64(n)+3)&^3) - 4; shift >= 0; shift -= 4 {
+		w.line = append(w.line, "0123456789abcdef"[n>>shift&15])
 	}
 }
 
@@ -43,7 +43,8 @@ func (w *MapWriter) address(n uint64) {
 }
 
 func (w *MapWriter) end(text string) {
-	_, _ = w.Write(append(append(w.line, text...), '\n')) // the caller's writer remembers a failure
+	w.line = append(append(w.line, text...), '\n')
+	_, _ = w.Write(w.line) // the caller's writer remembers a failure
 	w.line = w.line[:0]
 }
 

@@ -38,7 +38,7 @@ var (
 )
 
 // decompress returns the contents and the alignment of a compressed section.
-func decompress(f *elffile.File, h *elf.Section64, data []byte) ([]byte, uint64, error) {
+func decompress(w *worker, f *elffile.File, h *elf.Section64, data []byte) ([]byte, uint64, error) {
 	header := elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Addralign: h.Addralign}
 	switch compressed := elf.SectionFlag(h.Flags)&elf.SHF_COMPRESSED != 0; {
 	case !compressed && len(data) >= 12 && bytes.HasPrefix(data, []byte("ZLIB")):
@@ -54,7 +54,7 @@ func decompress(f *elffile.File, h *elf.Section64, data []byte) ([]byte, uint64,
 	if header.Size > uint64(len(data))*maxRatio+1<<20 {
 		return nil, 0, fmt.Errorf("%d compressed bytes cannot hold %d", len(data), header.Size)
 	}
-	plain := mem.Large[byte](int(header.Size))
+	plain := w.contents.Make(int(mem.AlignUp(header.Size, 8)))[:header.Size:header.Size]
 	var err error
 	switch elf.CompressionType(header.Type) {
 	case elf.COMPRESS_ZLIB:
@@ -82,7 +82,15 @@ func inflate(plain, data []byte) error {
 		return err
 	}
 	defer zlibReaders.Put(reader)
-	_, err = io.ReadFull(reader, plain)
+	if _, err = io.ReadFull(reader, plain); err != nil {
+		return err
+	}
+	extra, err := io.CopyN(io.Discard, reader, 1) // the checksum is judged at the end
+	if extra > 0 {
+		return errors.New("it holds more than its header says")
+	} else if errors.Is(err, io.EOF) {
+		return nil
+	}
 	return err
 }
 
@@ -109,17 +117,19 @@ func (l *linker) compressDebugSections() {
 			all = append(all, parts[s]...)
 		}
 	}
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false))
+	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderCRC(false),
+		zstd.WithWindowSize(blockSize), zstd.WithLowerEncoderMem(true))
 	if err != nil {
 		l.log.fail(err)
 		return
 	}
 	l.each(len(all), func(w *worker, i int) {
 		if p := all[i]; l.cfg.Compress == "zstd" {
-			p.data = encoder.EncodeAll(p.build(w), make([]byte, 0, p.size/3))
+			w.packed = encoder.EncodeAll(p.build(w), w.packed[:0])
 		} else {
 			l.log.fail(p.deflate(w))
 		}
+		all[i].data = append(w.contents.Make(len(w.packed))[:0], w.packed...)
 	})
 	for s, parts := range parts {
 		l.replaceByCompressed(s, parts)
@@ -142,7 +152,7 @@ func withZeros(chunks []chunk, size uint64) (all []chunk) {
 }
 
 func (p *compressedPart) deflate(w *worker) (err error) {
-	plain, packed := p.build(w), bytes.NewBuffer(make([]byte, 0, p.size/3))
+	plain, packed := p.build(w), bytes.NewBuffer(w.packed[:0])
 	if w.deflater == nil {
 		if w.deflater, err = flate.NewWriter(nil, flate.BestSpeed); err != nil {
 			return err
@@ -152,7 +162,7 @@ func (p *compressedPart) deflate(w *worker) (err error) {
 	if _, err = w.deflater.Write(plain); err == nil {
 		err = w.deflater.Flush() // ends on a byte boundary without ending the stream
 	}
-	p.data, p.checksum = packed.Bytes(), adler32.Checksum(plain)
+	w.packed, p.checksum = packed.Bytes(), adler32.Checksum(plain)
 	return err
 }
 

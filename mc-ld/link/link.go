@@ -89,29 +89,33 @@ type linker struct {
 
 // worker is what one goroutine owns during a parallel loop.
 type worker struct {
-	names                 intern.Batch
-	pieces                intern.Batch
-	symIDs                mem.Slab[symID]
-	bindings              mem.Slab[binding]
-	secIDs                mem.Slab[secID]
-	groups                mem.Slab[group]
-	records               mem.Slab[frameRecord]
-	entries               mem.Slab[symtabEntry]
-	words                 mem.Slab[uint32]
-	stretches             mem.Slab[stretch]
-	recent                layout.Recent
-	site                  arch.Site
-	scan                  scanResult
-	chosen                [2][]symtabEntry
-	someRecords           []frameRecord // scratch
-	contents, nameOffsets []uint32      // scratch
-	indexes               []uint32      // scratch
-	buffer                []byte        // scratch
-	targets               mem.Slab[relocTarget]
-	deferred              deferredStrings
-	prefetched            fileID // the last whose targets it has asked for
-	deflater              *flate.Writer
-	_                     [64]byte // keeps neighbours off this one's cache line
+	names, pieces intern.Batch
+	recent        layout.Recent
+	site          arch.Site
+	scan          scanResult
+	deferred      deferredStrings
+	prefetched    fileID // the last whose targets it has asked for
+	deflater      *flate.Writer
+
+	// Room for what lasts.
+	symIDs    mem.Slab[symID]
+	bindings  mem.Slab[binding]
+	secIDs    mem.Slab[secID]
+	groups    mem.Slab[group]
+	records   mem.Slab[frameRecord]
+	entries   mem.Slab[symtabEntry]
+	words     mem.Slab[uint32]
+	stretches mem.Slab[stretch]
+	targets   mem.Slab[relocTarget]
+	contents  mem.Slab[byte]
+
+	// Scratch.
+	chosen                       [2][]symtabEntry
+	someRecords                  []frameRecord
+	indexes, shndxs, nameOffsets []uint32
+	buffer, packed               []byte
+
+	_ [64]byte // keeps neighbours off this one's cache line
 }
 
 // Link performs a link and releases its inputs.

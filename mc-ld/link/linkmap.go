@@ -67,13 +67,13 @@ func (l *linker) mapPath(path string) string {
 
 func (l *linker) printMap(out *bufio.Writer) {
 	w := &layout.MapWriter{Writer: out, Is64: l.arch.Is64}
-	members, discarded := l.mapFiles()
+	text := l.mapFiles()
 	l.mapExtractions(out)
 	heading := "\nDiscarded input sections\n\n"
-	for _, lines := range discarded {
-		if lines != "" {
+	for _, f := range l.files {
+		if lines := text.discarded(f); len(lines) > 0 {
 			_, _ = out.WriteString(heading) // the writer remembers a failure
-			_, _ = out.WriteString(lines)
+			_, _ = out.Write(lines)
 			heading = ""
 		}
 	}
@@ -92,46 +92,62 @@ func (l *linker) printMap(out *bufio.Writer) {
 			fmt.Fprintln(out, "LOAD", it.library.path)
 		}
 	}
-	l.layout.WriteMap(w, func(id secID) { _, _ = out.WriteString(members[id]) })
+	l.layout.WriteMap(w, func(id secID) { _, _ = out.Write(text.member(l.files[l.inputs[id].file], id)) })
 	fmt.Fprintf(out, "OUTPUT(%s %s)\n", l.outputPath(), [...]string{l.arch.Formats[0], "binary", "ihex"}[l.format])
 }
 
-// mapFiles words the bulk of a map on all cores: by section, the lines for it and its symbols,
-// and by file, the lines for its discarded sections.
-func (l *linker) mapFiles() (members, discarded []string) {
+// mapText is the bulk of a map: for each file, the lines for each section and its symbols,
+// and then those for its discarded sections.
+type mapText struct {
+	byFile [][]byte
+	ends   []int // by section
+}
+
+func (t *mapText) start(f *file, id secID) int {
+	if id == f.firstSec {
+		return 0
+	}
+	return t.ends[id-1]
+}
+
+func (t *mapText) member(f *file, id secID) []byte { return t.byFile[f.id][t.start(f, id):t.ends[id]] }
+
+func (t *mapText) discarded(f *file) []byte { return t.byFile[f.id][t.start(f, f.endSec):] }
+
+// mapFiles words that on all cores.
+func (l *linker) mapFiles() *mapText {
 	symbols := l.collectSymbols(func(id symID) bool { return l.secs[l.syms[id].sec].Out != 0 })
 	sortByKey(symbols, func(id symID) uint64 { return l.syms[id].addr })
 	sortByKey(symbols, func(id symID) uint64 { return uint64(l.syms[id].sec) })
-	members, discarded = make([]string, len(l.secs)), make([]string, len(l.files))
-	l.each(len(l.files), func(_ *worker, i int) {
-		var text bytes.Buffer
-		take := func() string { defer text.Reset(); return text.String() }
-		w, f := &layout.MapWriter{Writer: &text, Is64: l.arch.Is64}, l.files[i]
+	all := &mapText{make([][]byte, len(l.files)), make([]int, len(l.secs))}
+	l.each(len(l.files), func(worker *worker, i int) {
+		text := bytes.NewBuffer(worker.buffer[:0])
+		w, f := &layout.MapWriter{Writer: text, Is64: l.arch.Is64}, l.files[i]
 		name := f.String()
 		if f == l.own {
 			name = "linker stubs"
 		}
 		next, _ := slices.BinarySearchFunc(symbols, f.firstSec, func(id symID, sec secID) int { return cmp.Compare(l.syms[id].sec, sec) })
 		for id := f.firstSec; id < f.endSec; id++ {
-			if l.secs[id].Out == 0 {
-				continue
+			if l.has(id) {
+				w.Extent(1, l.sectionName(id), l.secs[id].Addr, l.secs[id].Size, name)
 			}
-			w.Extent(1, l.sectionName(id), l.secs[id].Addr, l.secs[id].Size, name)
 			for ; next < len(symbols) && l.syms[symbols[next]].sec == id; next++ {
 				w.Symbol(l.syms[symbols[next]].addr, l.nameOf(symbols[next]))
 			}
-			members[id] = take()
+			all.ends[id] = text.Len()
 		}
 		l.mapDiscarded(w, f, name)
-		discarded[i] = take()
+		worker.buffer = text.Bytes()
+		all.byFile[i] = append(worker.contents.Make(text.Len())[:0], worker.buffer...)
 	})
-	return members, discarded
+	return all
 }
 
 // prettyNames demangles on all cores.
 func (l *linker) prettyNames(ids []symID) []string {
 	names := make([]string, len(ids))
-	l.eachSpan(len(ids), 1024, func(_ *worker, from, to int) {
+	l.eachSpan(len(ids), 64, func(_ *worker, from, to int) {
 		for i := from; i < to; i++ {
 			names[i] = l.nameOf(ids[i])
 		}
@@ -151,10 +167,15 @@ func (l *linker) mapExtractions(w io.Writer) {
 	if len(l.extractions) > 0 {
 		fmt.Fprint(w, "Archive member included to satisfy reference by file (symbol)\n\n")
 	}
-	for _, e := range l.extractions {
+	reasons := make([]symID, len(l.extractions))
+	for i, e := range l.extractions {
+		reasons[i] = e.symbol
+	}
+	for i, name := range l.prettyNames(reasons) {
+		e := l.extractions[i]
 		reason := "(--whole-archive)"
 		if e.symbol != 0 {
-			reason = "(" + l.nameOf(e.symbol) + ")"
+			reason = "(" + name + ")"
 			if e.by.file != 0 {
 				reason = l.files[e.by.file].String() + " " + reason
 			}

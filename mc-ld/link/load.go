@@ -29,10 +29,11 @@ type item struct {
 
 // inputState is what the load phase finds.
 type inputState struct {
-	items     []item
-	libraries []*library
-	listed    []*file // objects and shared objects that are read whether or not they are needed
-	scripts   []*script.Script
+	items      []item
+	libraries  []*library
+	listed     []*file // objects and shared objects that are read whether or not they are needed
+	listedRoom mem.Slab[file]
+	scripts    []*script.Script
 	// byPath lets an archive or a shared object that is named twice be read once.
 	byPath     map[string]item
 	scriptDirs []string
@@ -108,6 +109,7 @@ func (l *linker) loadInputs() {
 	if l.cfg.DefaultScript != "" && !slices.ContainsFunc(inputs, isScript) {
 		inputs = append(inputs, config.Input{Kind: config.Script, Name: l.cfg.DefaultScript})
 	}
+	l.opened = slices.Grow(l.opened, len(inputs))
 	l.eachSpan(len(inputs), 32, func(_ *worker, from, to int) {
 		for i := from; i < to; i++ {
 			if in := &inputs[i]; in.Kind == config.File && in.Data == nil {
@@ -117,6 +119,7 @@ func (l *linker) loadInputs() {
 			}
 		}
 	})
+	l.items, l.listed = slices.Grow(l.items, len(inputs)), slices.Grow(l.listed, len(inputs))
 	for _, in := range inputs {
 		l.log.fail(l.addInput(in))
 	}
@@ -184,7 +187,8 @@ func (l *linker) addFile(path string, data []byte, in config.Input) error {
 		l.libraries = append(l.libraries, it.library)
 		l.byPath[path] = it
 	case isObject(data):
-		it.file = &file{path: path, raw: data}
+		it.file = &l.listedRoom.Make(1)[0]
+		it.file.path, it.file.raw = path, data
 		if isShared(data) {
 			it.file.shared = &sharedInfo{searched: in.Kind == config.Library}
 			l.byPath[path] = it

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
+	"mc/lib/mem"
 	"mc/lib/par"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/config"
@@ -50,10 +51,14 @@ type scanner struct {
 	*linker
 	w     *worker
 	usual *usualNeeds
-	known []standing // of the symbols of the file being scanned; nil under --gc-sections
-	marks marks      // nil unless sections are being collected
-	stack *par.Stack[secID]
-	_     [64]byte // keeps neighbours off this one's cache line
+	// known holds, by file and then by symbol, the standings that need no second look. While sections are being
+	// collected, a symbol has one only once this scanner has marked its section.
+	known    [][]standing
+	room     mem.Slab[standing]
+	gathered []standing // the present file's, when it is scanned whole
+	marks    marks      // nil unless sections are being collected
+	stack    *par.Stack[secID]
+	_        [64]byte // keeps neighbours off this one's cache line
 }
 
 func (l *linker) scanRelocations() {
@@ -61,7 +66,7 @@ func (l *linker) scanRelocations() {
 	usual := l.findUsualNeeds()
 	scanners := make([]scanner, len(l.workers))
 	for i := range scanners {
-		scanners[i] = scanner{linker: l, w: &l.workers[i], usual: usual}
+		scanners[i] = scanner{linker: l, w: &l.workers[i], usual: usual, known: make([][]standing, len(l.files))}
 	}
 	if l.cfg.GCSections {
 		l.collectGarbage(scanners)
@@ -69,7 +74,8 @@ func (l *linker) scanRelocations() {
 	par.ForWorker(len(l.files), func(worker, i int) {
 		s, f := &scanners[worker], l.files[i]
 		if s.marks = nil; !l.cfg.GCSections && f.shared == nil {
-			s.known = l.standings(s.known[:0], f)
+			s.gathered = l.standings(s.gathered[:0], f)
+			s.known[i] = s.gathered
 		}
 		for id := f.firstSec; id < f.endSec && !l.cfg.GCSections; id++ {
 			if id+lookAhead < f.endSec && l.secs[id+lookAhead].Flags&elf.SHF_ALLOC != 0 {
@@ -130,15 +136,18 @@ func (s *scanner) scanSection(id secID) {
 func (s *scanner) scan(id secID, from, to int) {
 	in := &s.inputs[id]
 	f, rels, syms, usual, marks := s.files[in.file], in.rels[:to], s.syms, s.usual, s.marks
-	ids, firstGlobal := f.ids, f.firstGlobal
+	if s.known[f.id] == nil {
+		s.known[f.id] = s.room.Make(len(f.syms))
+	}
+	ids, firstGlobal, known := f.ids, f.firstGlobal, s.known[f.id]
 	writable := s.secs[id].Flags&elf.SHF_WRITE != 0
 	if room := s.w.scan.indexes; writable && cap(room)-len(room) < to-from {
 		s.w.scan.indexes = s.w.words.Make(max(to-from, 1024))[:0] // growing by append would copy the earlier runs
 	}
 	start := len(s.w.scan.indexes)
 	for i := from; i < len(rels); i++ {
-		if s.known != nil && !writable {
-			if i += usual.countMet(rels[i:], s.known); i == len(rels) {
+		if !writable {
+			if i += usual.countMet(rels[i:], known); i == len(rels) {
 				break
 			}
 		}
@@ -160,9 +169,7 @@ func (s *scanner) scan(id secID, from, to int) {
 		switch has := attrs.standing(); {
 		case typ >= maxRelocTypes:
 		case usual.metBy[typ]&has != 0:
-			if s.known != nil {
-				s.known[index] = has
-			}
+			known[index] = has
 			continue
 		case has != isPlace:
 		case usual.relative[typ] && writable:

@@ -97,7 +97,7 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 	rules := l.layout.File(f.path, f.member)
 	headers := f.elf.Sections
 	next := f.firstSec
-	relocs, contents, names, later := w.indexes[:0], w.contents[:0], w.nameOffsets[:0], []secID(nil)
+	relocs, contents, names, later := w.indexes[:0], w.shndxs[:0], w.nameOffsets[:0], []secID(nil)
 	for i := range headers {
 		group := f.secs[i]
 		f.secs[i] = 0
@@ -117,7 +117,7 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 			contents, names = append(contents, uint32(i)), append(names, headers[i].Name)
 		}
 	}
-	w.indexes, w.contents, w.nameOffsets = relocs, contents, names
+	w.indexes, w.shndxs, w.nameOffsets = relocs, contents, names
 	for n, shndx := range contents {
 		if n%symbolsAhead == 0 {
 			mem.PrefetchEach(f.elf.Names, names[n:min(n+symbolsAhead, len(names))])
@@ -169,7 +169,7 @@ func (l *linker) readSection(w *worker, f *file, shndx uint32, id secID, rules l
 	}
 	align := h.Addralign
 	if sec.Flags&elf.SHF_COMPRESSED != 0 || sec.Flags&elf.SHF_ALLOC == 0 && strings.HasPrefix(name, ".zdebug") {
-		if in.data, align, err = decompress(&f.elf, h, in.data); err != nil {
+		if in.data, align, err = decompress(w, &f.elf, h, in.data); err != nil {
 			return false, fmt.Errorf("section %s: %w", name, err)
 		}
 		name, sec.Size = plainName(name), uint64(len(in.data))

@@ -145,7 +145,7 @@ func (l *linker) takeShortcut(p *patch, rels []elf.Rela64, i int) bool {
 		m := &l.merges[t-firstMerge]
 		if t == p.strings {
 			l.relocateStrings(p)
-		} else if p.strings == 0 && len(m.pieces) > 256 && s.defers {
+		} else if p.strings == 0 && len(m.pieces) > 16 && s.defers {
 			p.strings = t
 		}
 		piece, inside := m.pieceAt(uint64(r.Addend))

@@ -249,11 +249,15 @@ func (l *linker) writeSymbols(out []byte, f *file, entries []symtabEntry, first 
 		if e.index >= f.firstGlobal {
 			sym, extended = l.globalSymbol(f.ids[e.index-f.firstGlobal])
 		} else if sym = f.syms[e.index]; sym.Shndx != uint16(elf.SHN_ABS) {
-			id, offset := f.sectionOf(e.index), sym.Value
-			if l.secs[id].Flags&elf.SHF_EXECINSTR == 0 && l.inputs[id].kind == frames {
-				offset = min(offset, l.secs[id].Size)
+			id := f.sectionOf(e.index)
+			sec := &l.secs[id]
+			addr := sec.Addr + sym.Value
+			if sec.Flags&elf.SHF_EXECINSTR == 0 && l.inputs[id].kind == frames {
+				addr = min(addr, sec.Addr+sec.Size)
+			} else if sec.Flags&elf.SHF_MERGE != 0 {
+				addr = l.addressIn(id, sym.Value)
 			}
-			extended = l.placeSymbol(&sym, l.secs[id].Out, l.addressIn(id, offset))
+			extended = l.placeSymbol(&sym, sec.Out, addr)
 		}
 		sym.Name, nameOffset = uint32(nameOffset), nameOffset+uint64(e.nameLen+1)
 		l.enc.PutSymbol(out[i*size:], &sym)
@@ -271,10 +275,20 @@ func (l *linker) writeSymbolNames(out []byte, f *file) {
 			case f == l.own || e.index >= f.firstGlobal && (f.shared != nil || len(l.wraps) > 0 && !l.keepsSpelling(f, e.index)):
 				copy(out[:e.nameLen], l.names.Text[f.ids[e.index-f.firstGlobal]])
 			default:
-				copy(out[:e.nameLen], f.strtab[f.syms[e.index].Name:])
+				copyShort(out, f.strtab[f.syms[e.index].Name:], int(e.nameLen))
 			}
 			out[e.nameLen], out = 0, out[e.nameLen+1:]
 		}
+	}
+}
+
+// copyShort copies n bytes, and may copy more. Most local names are too short to repay a call.
+func copyShort(to, from []byte, n int) {
+	const short = 16
+	if n <= short && len(to) >= short && len(from) >= short {
+		*(*[short]byte)(to) = [short]byte(from)
+	} else {
+		copy(to[:n], from)
 	}
 }
 

@@ -43,8 +43,10 @@ func (l *linker) findTargets(w *worker, f *file) {
 			targets[i] = notPlain
 		case sec.Out == 0:
 			targets[i] = gone
-		case sec.Flags&elf.SHF_MERGE == 0 || elf.ST_TYPE(sym.Info) != elf.STT_SECTION:
-			targets[i] = plainTarget(l.addressIn(id, sym.Value))
+		case sec.Flags&elf.SHF_MERGE == 0:
+			targets[i] = plainTarget(sec.Addr + sym.Value)
+		case elf.ST_TYPE(sym.Info) != elf.STT_SECTION:
+			targets[i] = plainTarget(l.mergedAddress(id, sym.Value))
 		case sym.Value == 0:
 			targets[i] = firstMerge + relocTarget(l.inputs[id].extra)
 		default:
