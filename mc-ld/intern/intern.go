@@ -96,7 +96,7 @@ func (t *Table) Add(b *Batch, text string, class uint32, id *ID) {
 
 // hash is different for each class of one text, since the factor is odd. So equal hashes and texts mean equal classes.
 func (t *Table) hash(text string, class uint32) uint32 {
-	return uint32(maphash.String(t.seed, text)) + class*0x9e3779b1
+	return uint32(maphash.Comparable(t.seed, text)) + class*0x9e3779b1
 }
 
 // Flush numbers the strings that the batch has gathered.

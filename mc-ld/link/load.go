@@ -36,6 +36,7 @@ type inputState struct {
 	scripts    []*script.Script
 	// byPath lets an archive or a shared object that is named twice be read once.
 	byPath     map[string]item
+	absent     map[string]bool // paths that a search has tried, since compilers name their libraries twice
 	scriptDirs []string
 	systemDirs []string
 	archID     target.Arch
@@ -102,7 +103,7 @@ func (l *linker) closeInputs() {
 }
 
 func (l *linker) loadInputs() {
-	l.byPath = map[string]item{}
+	l.byPath, l.absent = map[string]item{}, make(map[string]bool, 48)
 	l.archID, l.hasArch = l.cfg.Arch, l.cfg.HasArch
 	inputs := slices.Clone(l.cfg.Inputs)
 	isScript := func(in config.Input) bool { return in.Kind == config.Script }

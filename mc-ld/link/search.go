@@ -52,8 +52,12 @@ func (l *linker) try(path, wanted string) ([]byte, bool) {
 	} else if ok {
 		return nil, true
 	}
+	if l.absent[path] {
+		return nil, false
+	}
 	data, err := l.open(path)
 	if err != nil {
+		l.absent[path] = true
 		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) && !errors.Is(err, syscall.EISDIR) {
 			l.log.warn(err)
 		}

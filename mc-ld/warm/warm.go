@@ -7,18 +7,30 @@ package warm
 import "unsafe"
 
 const (
-	heapSize  = 1536 << 10 // what the smallest link uses
+	heapSize = 1 << 20 // a little less than the smallest link uses
+	// The heap starts anywhere in a chunk, and the next chunk is mapped only when an allocation reaches it.
+	chunkSize = 4 << 20
 	stackSize = 20 << 10
 	// markerSize is whole pages, and enough for the runtime to take them from the end of its heap.
 	markerSize = 40 << 10
 )
 
-var marker *[markerSize]byte
+// large keeps allocations on the heap.
+var large []byte
+
+// allocate returns the address that follows a new block at the end of the heap.
+func allocate(size uintptr) uintptr {
+	large = make([]byte, size)
+	return uintptr(unsafe.Pointer(&large[0])) + size
+}
 
 func init() {
 	growStack(0)
-	marker = new([markerSize]byte)
-	go populate(uintptr(unsafe.Pointer(marker))+markerSize, heapSize)
+	end := allocate(markerSize)
+	if room := -end % chunkSize; room < heapSize {
+		end = allocate(room + markerSize)
+	}
+	go populate(end, heapSize)
 }
 
 // growStack has the stack copied once, while it is shallow. Each copy pages in the tables of the functions on it.
