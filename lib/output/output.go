@@ -122,6 +122,9 @@ func (f *File) Reserve(size int64) error {
 	return nil
 }
 
+// Prepare has the kernel put single pages of its cache under reserved bytes. Unlike writes, calls of it run side by side.
+func (f *File) Prepare(offset, size int64) { prepare(f.File, offset, size) }
+
 // Commit puts the new file in the place of the old one.
 func (f *File) Commit() error {
 	if f.done {

@@ -34,3 +34,10 @@ func reserve(f *os.File, size int64) error {
 	}
 	return err
 }
+
+func prepare(f *os.File, offset, size int64) {
+	const step = 128 << 10 // the kernel may ignore more
+	for at := int64(0); at < size; at += step {
+		_ = unix.Fadvise(int(f.Fd()), offset+at, min(step, size-at), unix.FADV_WILLNEED) // only a hint
+	}
+}

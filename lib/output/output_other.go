@@ -13,3 +13,5 @@ func createUnnamed(string, fs.FileMode) (*os.File, error) { return nil, errors.E
 func giveName(*os.File, string) error { return errors.ErrUnsupported }
 
 func reserve(f *os.File, size int64) error { return f.Truncate(size) }
+
+func prepare(_ *os.File, _, _ int64) {}

@@ -87,7 +87,7 @@ func (s *sink) stream(w *worker, j *job, hash io.Writer) (err error) {
 	b, offset := w.buffer[:0], j.offset
 	flush := func(size uint64) {
 		_, _ = hash.Write(b[:size]) // a hash never fails
-		err = cmp.Or(err, s.write(b[:size], offset))
+		err = cmp.Or(err, s.write(b[:size], int64(offset)))
 		b, offset = b[:copy(b, b[size:])], offset+size
 	}
 	for i := range j.chunks {
@@ -103,8 +103,7 @@ func (s *sink) stream(w *worker, j *job, hash io.Writer) (err error) {
 	return err
 }
 
-// writeJobs writes chunks to a destination that starts as zeros.
-func (l *linker) writeJobs(to io.WriterAt, chunks []chunk, id *buildID) error {
+func (l *linker) writeJobs(to destination, chunks []chunk, id *buildID) error {
 	jobs, s := batch(chunks, l.jobLimit), newSink(to)
 	// A huge section goes first, so that it is not left running alone at the end.
 	excess := func(j job) uint64 { return j.size / (l.jobLimit(j.offset) - j.offset + 1) }

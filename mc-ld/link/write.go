@@ -2,7 +2,6 @@ package link
 
 import (
 	"cmp"
-	"io"
 	"io/fs"
 	"slices"
 
@@ -89,8 +88,10 @@ type memoryFile []byte
 
 func (m memoryFile) WriteAt(b []byte, offset int64) (int, error) { return copy(m[offset:], b), nil }
 
-// writeImage writes the whole ELF file to a destination that starts as zeros.
-func (l *linker) writeImage(to io.WriterAt) error {
+func (memoryFile) Prepare(_, _ int64) {}
+
+// writeImage writes the whole ELF file.
+func (l *linker) writeImage(to destination) error {
 	id := l.newBuildID()
 	for _, chunks := range [][]chunk{l.chunks, l.late} {
 		if err := l.writeJobs(to, chunks, id); err != nil {
