@@ -38,12 +38,16 @@ const (
 // Batch gathers one worker's strings. Finding one takes three loads that each miss the cache;
 // made for a batch at a time, they overlap.
 type Batch struct {
-	texts  [batchSize]string
-	ids    [batchSize]*ID
-	hashes [batchSize]uint32
-	count  int
+	pending [batchSize]pending
+	count   uint
 	// The numbers from next to end are this worker's, so that it seldom touches the shared counter.
 	next, end ID
+}
+
+type pending struct {
+	text  string
+	id    *ID
+	class uint32
 }
 
 // Init readies the table for about size strings from the given number of batches.
@@ -87,8 +91,7 @@ func (t *Table) End(b *Batch) {
 // Add sets *id to the number of text, at the next flush at the latest. Equal strings of different classes get
 // different numbers.
 func (t *Table) Add(b *Batch, text string, class uint32, id *ID) {
-	i := b.count % batchSize
-	b.texts[i], b.ids[i], b.hashes[i] = text, id, t.hash(text, class)
+	b.pending[b.count%batchSize] = pending{text, id, class}
 	if b.count++; b.count == batchSize {
 		t.Flush(b)
 	}
@@ -101,30 +104,35 @@ func (t *Table) hash(text string, class uint32) uint32 {
 
 // Flush numbers the strings that the batch has gathered.
 func (t *Table) Flush(b *Batch) {
-	count := b.count
+	batch := b.pending[:b.count]
 	b.count = 0
 	for t.next.Load() > t.limit {
 		t.grow()
 	}
-	slots, text, mask := t.slots, t.Text, uint32(len(t.slots)-1)
-	var first [batchSize]uint64
-	for i, hash := range b.hashes[:count] {
-		first[i] = slots[hash&mask].Load()
+	var hashes [batchSize]uint32
+	slots, text := t.slots, t.Text
+	for i := range batch {
+		hashes[i] = t.hash(batch[i].text, batch[i].class)
 	}
-	var likely [batchSize]string
-	for i, hash := range b.hashes[:count] {
-		id := ID(first[i])
-		if uint32(first[i]>>32) != hash {
+	var ids [batchSize]ID
+	for i := range batch {
+		slot := slots[hashes[i]&uint32(len(slots)-1)].Load()
+		id := ID(slot)
+		if uint32(slot>>32) != hashes[i] {
 			id = 0
 		}
-		likely[i] = text[id]
+		ids[i] = id
 	}
-	mem.PrefetchStrings(likely[:count])
-	for i, s := range b.texts[:count] {
-		if s == likely[i] && s != "" {
-			*b.ids[i] = ID(first[i])
+	var likely [batchSize]string
+	for i := range batch {
+		likely[i] = text[ids[i]]
+	}
+	mem.PrefetchStrings(likely[:len(batch)])
+	for i := range batch {
+		if p := &batch[i]; ids[i] != 0 && p.text == likely[i] {
+			*p.id = ids[i]
 		} else {
-			*b.ids[i] = t.insert(b, s, b.hashes[i])
+			*p.id = t.insert(b, p.text, hashes[i])
 		}
 	}
 }

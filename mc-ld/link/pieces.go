@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"sort"
 
 	"mc/lib/mem"
 	"mc/mc-ld/intern"
@@ -34,33 +35,34 @@ func (s pieceShape) sizeAt(data []byte) int {
 // stretch describes 64 bytes of a mergeable section. It finds the piece at an offset without a search,
 // which relocations in debug sections do by the million.
 type stretch struct {
-	ends  uint64 // a bit for each byte that is the last of its piece
-	first uint32 // the index of the piece that holds the first byte,
-	start uint32 // and that piece's offset
+	starts [8]byte // a bit for each byte that starts a piece; as bytes, so that there is no padding
+	before uint32  // how many pieces start earlier
 }
 
 const stretchSize = 64
 
+func (s *stretch) bits() uint64 { return binary.LittleEndian.Uint64(s.starts[:]) }
+
 // divide fills in the stretches of data, and returns the number of pieces.
-func (s pieceShape) divide(data []byte, stretches []stretch) int {
-	at := 0
-	if s.isPlainText() {
-		for ; at+stretchSize <= len(data); at += stretchSize {
-			stretches[at/stretchSize].ends = zeroBytes((*[stretchSize]byte)(data[at:]))
-		}
+func (s pieceShape) divide(data []byte, stretches []stretch) (count int) {
+	at, startsHere := 0, uint64(1)
+	for ; s.isPlainText() && len(data)-at > stretchSize; at += stretchSize {
+		ends := zeroBytes((*[stretchSize]byte)(data[at:]))
+		next := &stretches[at/stretchSize]
+		binary.LittleEndian.PutUint64(next.starts[:], ends<<1|startsHere)
+		next.before = uint32(count)
+		count, startsHere = count+bits.OnesCount64(ends<<1|startsHere), ends>>63
 	}
-	for at < len(data) {
+	rest := stretches[at/stretchSize:]
+	if startsHere == 0 {
 		at += s.sizeAt(data[at:])
-		stretches[(at-1)/stretchSize].ends |= 1 << ((at - 1) % stretchSize)
 	}
-	count, start := 0, 0
-	for i := range stretches {
-		s := &stretches[i]
-		s.first, s.start = uint32(count), uint32(start)
-		count += bits.OnesCount64(s.ends)
-		if next := i*stretchSize + bits.Len64(s.ends); s.ends != 0 {
-			start = next
-		}
+	for ; at < len(data); at += s.sizeAt(data[at:]) {
+		stretches[at/stretchSize].starts[at%stretchSize/8] |= 1 << (at % 8)
+	}
+	for i := range rest {
+		rest[i].before = uint32(count)
+		count += bits.OnesCount64(rest[i].bits())
 	}
 	return count
 }
@@ -80,14 +82,23 @@ func zeroBytes(b *[stretchSize]byte) uint64 {
 func (m *mergeSection) split(w *worker, table *intern.Table) {
 	m.stretches = w.stretches.Make((len(m.data) + stretchSize - 1) / stretchSize)
 	m.pieces = w.symIDs.Make(m.divide(m.data, m.stretches))
-	text, n, start := mem.String(m.data), 0, 0
-	for i := range m.stretches {
-		for ends := m.stretches[i].ends; ends != 0; ends &= ends - 1 {
-			end := i*stretchSize + bits.TrailingZeros64(ends) + 1
-			table.Add(&w.pieces, text[start:end], m.out<<6|uint32(m.alignAt(start)), &m.pieces[n])
-			n, start = n+1, end
+	text, pieces, start := mem.String(m.data), m.pieces, 0
+	add := func(end int) {
+		class := m.out << 6
+		if m.align > 0 {
+			class |= uint32(m.alignAt(start))
 		}
+		table.Add(&w.pieces, text[start:end], class, &pieces[0])
+		pieces, start = pieces[1:], end
 	}
+	first := uint64(1)
+	for i := range m.stretches {
+		for starts := m.stretches[i].bits() &^ first; starts != 0; starts &= starts - 1 {
+			add(i*stretchSize + bits.TrailingZeros64(starts))
+		}
+		first = 0
+	}
+	add(len(text))
 }
 
 // alignAt returns the log2 of the alignment that the piece at an offset has, and so must keep.
@@ -99,10 +110,25 @@ func (m *mergeSection) alignAt(offset int) uint8 {
 // and the distance from that piece's start.
 func (m *mergeSection) pieceAt(offset uint64) (id intern.ID, inside uint64) {
 	at := uint64(min(max(int64(offset), 0), int64(len(m.data)-1)))
-	s := &m.stretches[at/stretchSize]
-	before, start := s.ends&(1<<(at%stretchSize)-1), uint64(s.start)
-	if here := at&^(stretchSize-1) + uint64(bits.Len64(before)); before != 0 {
-		start = here
+	n := int(at / stretchSize)
+	starts := m.stretches[n].bits() & (2<<(at%stretchSize) - 1)
+	if starts == 0 { // the piece starts in the last stretch that has fewer before it
+		n = sort.Search(n, func(i int) bool { return m.stretches[i].before == m.stretches[n].before }) - 1
+		starts = m.stretches[n].bits()
 	}
-	return m.pieces[int(s.first)+bits.OnesCount64(before)], offset - start
+	return m.pieces[int(m.stretches[n].before)+bits.OnesCount64(starts)-1], offset - uint64(n*stretchSize+bits.Len64(starts)-1)
+}
+
+// piecesAt finds the pieces that start at the offsets, and 0 where none does.
+func (m *mergeSection) piecesAt(found []intern.ID, offsets []uint64) {
+	stretches, pieces := m.stretches, m.pieces
+	found = found[:len(offsets)]
+	for i, at := range offsets {
+		found[i] = 0
+		if n := at / stretchSize; n < uint64(len(stretches)) {
+			if starts := stretches[n].bits() << (^at % stretchSize); int64(starts) < 0 {
+				found[i] = pieces[int(stretches[n].before)+bits.OnesCount64(starts)-1]
+			}
+		}
+	}
 }

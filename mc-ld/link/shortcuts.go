@@ -173,22 +173,32 @@ type deferredStrings struct {
 	count                   uint
 	offsets, infos, addends [maxDeferred]uint64
 	pieces                  [maxDeferred]intern.ID
-	inside                  [maxDeferred]uint64
 }
 
 func (l *linker) relocateStrings(p *patch) {
 	d, m := &p.w.deferred, &l.merges[p.strings-firstMerge]
-	addends := d.addends[:d.count]
+	pieces := d.pieces[:d.count]
 	d.count = 0
-	for i, addend := range addends {
-		d.pieces[i], d.inside[i] = m.pieceAt(addend)
-	}
-	mem.PrefetchEach(l.homes, d.pieces[:len(addends)])
-	for i := range addends {
-		if value := d.inside[i] + l.pieceAddress(d.pieces[i]); value>>32 == 0 {
-			binary.LittleEndian.PutUint32(p.out[d.offsets[i]:], uint32(value))
-		} else {
-			l.relocateOne(p, []elf.Rela64{{Off: p.base + d.offsets[i], Info: d.infos[i], Addend: int64(addends[i])}}, 0)
+	m.piecesAt(pieces, d.addends[:len(pieces)])
+	mem.PrefetchEach(l.homes, pieces)
+	for i := 0; i < len(pieces); i++ {
+		if i += l.putPieces(p.out, pieces[i:], d.offsets[i:]); i < len(pieces) {
+			l.relocateOne(p, []elf.Rela64{{Off: p.base + d.offsets[i], Info: d.infos[i], Addend: int64(d.addends[i])}}, 0)
 		}
 	}
+}
+
+// putPieces stores the addresses of pieces at the offsets, until one is 0 or does not fit, and returns how many it has.
+//
+//go:noinline
+func (l *linker) putPieces(out []byte, pieces []intern.ID, offsets []uint64) int {
+	offsets = offsets[:len(pieces)]
+	for i, piece := range pieces {
+		addr := l.pieceAddress(piece)
+		if piece == 0 || addr>>32 != 0 {
+			return i
+		}
+		binary.LittleEndian.PutUint32(out[offsets[i]:offsets[i]+4:len(out)], uint32(addr))
+	}
+	return len(pieces)
 }
