@@ -29,16 +29,19 @@ type Table struct {
 }
 
 const (
-	batchSize = 64
+	batchSize = 128
+	groupSize = 16
 	blockSize = batchSize // so that a batch takes one new block at most
 	// populateStep is how many entries of Text get their memory at a time. Often most are never needed.
-	populateStep = 64 * blockSize
+	populateStep = 32 * blockSize
 )
 
-// Batch gathers one worker's strings. Finding one takes three loads that each miss the cache;
-// made for a batch at a time, they overlap.
+// Batch gathers one worker's strings.
 type Batch struct {
 	pending [batchSize]pending
+	hashes  [batchSize]uint32
+	found   [batchSize]uint32 // the first slot to try, and then the likely ID
+	likely  [batchSize]string
 	count   uint
 	// The numbers from next to end are this worker's, so that it seldom touches the shared counter.
 	next, end ID
@@ -102,37 +105,51 @@ func (t *Table) hash(text string, class uint32) uint32 {
 	return uint32(maphash.Comparable(t.seed, text)) + class*0x9e3779b1
 }
 
-// Flush numbers the strings that the batch has gathered.
+// Flush numbers the strings that the batch has gathered. Finding one takes three loads that each miss the cache:
+// its slot, its entry in Text, and its bytes. So groups of them pass through four steps, and while one waits for
+// memory, the others are worked on.
 func (t *Table) Flush(b *Batch) {
 	batch := b.pending[:b.count]
 	b.count = 0
 	for t.next.Load() > t.limit {
 		t.grow()
 	}
-	var hashes [batchSize]uint32
 	slots, text := t.slots, t.Text
-	for i := range batch {
-		hashes[i] = t.hash(batch[i].text, batch[i].class)
+	group := func(start int) (from, to int) {
+		return min(max(start, 0), len(batch)), min(max(start+groupSize, 0), len(batch))
 	}
-	var ids [batchSize]ID
-	for i := range batch {
-		slot := slots[hashes[i]&uint32(len(slots)-1)].Load()
-		id := ID(slot)
-		if uint32(slot>>32) != hashes[i] {
-			id = 0
+	for start := 0; start < len(batch)+3*groupSize; start += groupSize {
+		from, to := group(start)
+		for i := from; i < to; i++ {
+			b.hashes[i] = t.hash(batch[i].text, batch[i].class)
+			b.found[i] = b.hashes[i] & uint32(len(slots)-1)
 		}
-		ids[i] = id
-	}
-	var likely [batchSize]string
-	for i := range batch {
-		likely[i] = text[ids[i]]
-	}
-	mem.PrefetchStrings(likely[:len(batch)])
-	for i := range batch {
-		if p := &batch[i]; ids[i] != 0 && p.text == likely[i] {
-			*p.id = ids[i]
-		} else {
-			*p.id = t.insert(b, p.text, hashes[i])
+		mem.PrefetchEach(slots, b.found[from:to])
+
+		from, to = group(start - groupSize)
+		for i := from; i < to; i++ {
+			slot := slots[b.found[i]].Load()
+			id := uint32(slot)
+			if uint32(slot>>32) != b.hashes[i] {
+				id = 0
+			}
+			b.found[i] = id
+		}
+		mem.PrefetchEach(text, b.found[from:to])
+
+		from, to = group(start - 2*groupSize)
+		for i := from; i < to; i++ {
+			b.likely[i] = text[b.found[i]]
+		}
+		mem.PrefetchStrings(b.likely[from:to])
+
+		from, to = group(start - 3*groupSize)
+		for i := from; i < to; i++ {
+			if p := &batch[i]; b.found[i] != 0 && p.text == b.likely[i] {
+				*p.id = ID(b.found[i])
+			} else {
+				*p.id = t.insert(b, p.text, b.hashes[i])
+			}
 		}
 	}
 }
