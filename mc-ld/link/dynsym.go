@@ -24,6 +24,7 @@ type dynsym struct {
 	id           symID
 	hash, offset uint32 // of its name
 	version      uint16
+	found        bool // the loader can find it here
 }
 
 // stringTable is an ELF string table under construction.
@@ -84,19 +85,25 @@ func (l *linker) sizeDynamicSymbols() {
 	l.dynsyms = mem.Large[dynsym](len(ids))
 	l.eachSpan(len(ids), 2048, func(_ *worker, from, to int) {
 		for i := from; i < to; i++ {
+			if i+lookAhead < to {
+				mem.PrefetchStart(l.names.Text[ids[i+lookAhead]])
+			}
 			name := l.dynamicName(ids[i])
-			l.dynsyms[i] = dynsym{id: ids[i], hash: elffile.GNUHash(name), offset: uint32(len(name) + 1), version: max(l.details[ids[i]].version, versionGlobal)}
+			l.dynsyms[i] = dynsym{
+				id: ids[i], hash: elffile.GNUHash(name), offset: uint32(len(name) + 1),
+				version: max(l.details[ids[i]].version, versionGlobal), found: isFoundHere(l.syms[ids[i]].attrs),
+			}
 		}
 	})
-	for _, id := range ids {
-		if !isFoundHere(l.syms[id].attrs) {
+	for _, s := range l.dynsyms {
+		if !s.found {
 			l.firstExport++
 		}
 	}
 	exports := len(ids) - l.firstExport
 	l.buckets = uint32(exports/4 + 1)
 	sortByKey(l.dynsyms, func(s dynsym) uint64 {
-		if !isFoundHere(l.syms[s.id].attrs) {
+		if !s.found {
 			return 0
 		}
 		return uint64(1 + s.hash%l.buckets)
@@ -109,8 +116,8 @@ func (l *linker) sizeDynamicSymbols() {
 		s.offset, size, l.details[s.id].dynsym = size, size+s.offset, uint32(i+1)
 	}
 	m, count := &l.made, uint64(len(ids)+1)
-	l.fill(m.dynstr, uint64(size), l.writeDynamicNames)
-	l.fill(m.dynsym, count*uint64(l.enc.SymbolSize()), l.writeDynamicSymbols)
+	l.fillInParts(m.dynstr, uint64(size), l.dynamicNameChunks)
+	l.fillInParts(m.dynsym, count*uint64(l.enc.SymbolSize()), l.dynamicSymbolChunks)
 	m.all[m.dynsym].info = 1
 	if l.cfg.GNUHash || !l.cfg.SysVHash {
 		l.fill(m.gnuHash, 16+l.bloomWords()*l.word()+4*uint64(int(l.buckets)+exports), l.writeGNUHash)
@@ -120,19 +127,52 @@ func (l *linker) sizeDynamicSymbols() {
 	}
 }
 
-func (l *linker) writeDynamicNames(out []byte) {
-	copy(out, l.dynstr.data)
-	for _, s := range l.dynsyms {
-		copy(out[s.offset:], l.dynamicName(s.id))
+// dynsymsPerChunk is few enough for all that they refer to to be asked for at once. They are in the order of their hashes.
+const dynsymsPerChunk = 256
+
+func (l *linker) dynamicNameChunks(offset uint64) []chunk {
+	chunks := bytesAt(l.dynstr.data)(offset)
+	for first := 0; first < len(l.dynsyms); first += dynsymsPerChunk {
+		some, end := l.dynsyms[first:], l.secs[l.made.dynstr].Size
+		if len(some) > dynsymsPerChunk {
+			some, end = some[:dynsymsPerChunk], uint64(some[dynsymsPerChunk].offset)
+		}
+		start := uint64(some[0].offset)
+		chunks = append(chunks, chunk{offset + start, end - start, func(_ *worker, out []byte) {
+			var names [dynsymsPerChunk]string
+			for i := range some {
+				names[i] = l.names.Text[some[i].id]
+			}
+			mem.PrefetchStrings(names[:len(some)])
+			for _, s := range some {
+				n := copy(out, l.dynamicName(s.id))
+				out[n], out = 0, out[n+1:]
+			}
+		}})
 	}
+	return chunks
 }
 
-func (l *linker) writeDynamicSymbols(out []byte) {
-	for i, s := range l.dynsyms {
-		sym, _ := l.globalSymbol(s.id)
-		sym.Name = s.offset
-		l.enc.PutSymbol(out[(i+1)*l.enc.SymbolSize():], &sym)
+func (l *linker) dynamicSymbolChunks(offset uint64) []chunk {
+	size := l.enc.SymbolSize()
+	chunks := bytesAt(make([]byte, size))(offset)
+	offset += uint64(size)
+	for some := range slices.Chunk(l.dynsyms, dynsymsPerChunk) {
+		chunks = append(chunks, chunk{offset, uint64(len(some) * size), func(_ *worker, out []byte) {
+			var ids [dynsymsPerChunk]symID
+			for i := range some {
+				ids[i] = some[i].id
+			}
+			l.prefetchGlobals(ids[:len(some)])
+			for i, s := range some {
+				sym, _ := l.globalSymbol(s.id)
+				sym.Name = s.offset
+				l.enc.PutSymbol(out[i*size:], &sym)
+			}
+		}})
+		offset += uint64(len(some) * size)
 	}
+	return chunks
 }
 
 // bloomWords returns the size of the GNU hash table's filter, at about 12 bits a symbol.

@@ -7,7 +7,6 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"mc/lib/elffile"
@@ -157,7 +156,7 @@ func (f *folder) significant() marks {
 		if f.cfg.ICF == config.ICFAll { // all data matters then, but for the tables that only unwinding reads
 			for index := range uint32(len(file.syms)) {
 				if sec := f.sectionBehind(file, index); f.secs[sec].Flags&elf.SHF_EXECINSTR == 0 && !keep.has(sec) &&
-					(sec == 0 || index >= file.firstGlobal || !strings.HasPrefix(f.sectionName(sec), ".gcc_except_table")) {
+					(index >= file.firstGlobal || !f.inputs[sec].unwindOnly) {
 					keep.add(sec)
 				}
 			}
@@ -181,11 +180,8 @@ func (f *folder) chooseCandidates() {
 	f.eachObject(func(_ *worker, file *file) {
 		for id := file.firstSec; id < file.endSec && file != f.own; id++ {
 			sec, in := &f.secs[id], &f.inputs[id]
-			if !sec.Live || in.kind != copied || sec.Type != elf.SHT_PROGBITS || sec.Size == 0 || keep.has(id) ||
-				sec.Flags&(elf.SHF_ALLOC|elf.SHF_WRITE|elf.SHF_LINK_ORDER|elffile.FlagRetain) != elf.SHF_ALLOC || f.layout.Keeps(sec.Rule) {
-				continue
-			}
-			if name := f.sectionName(id); strings.HasPrefix(name, ".") && name != ".init" && name != ".fini" {
+			if sec.Live && in.foldable && in.kind == copied && sec.Type == elf.SHT_PROGBITS && sec.Size > 0 && !keep.has(id) &&
+				sec.Flags&(elf.SHF_ALLOC|elf.SHF_WRITE|elf.SHF_LINK_ORDER|elffile.FlagRetain) == elf.SHF_ALLOC && !f.layout.Keeps(sec.Rule) {
 				f.number[id] = 1
 			}
 		}
@@ -207,6 +203,12 @@ func (f *folder) chooseCandidates() {
 func (f *folder) hashContents(w *worker, c *candidate) {
 	sec, in := &f.secs[c.sec], &f.inputs[c.sec]
 	file := f.files[in.file]
+	if w.prefetched != file.id { // candidates come by file
+		w.prefetched = file.id
+		mem.PrefetchEach(f.syms, file.ids[:min(len(file.ids), smallTable/64)])
+		mem.PrefetchEach(f.details, file.ids[:min(len(file.ids), smallTable/64)])
+		prefetchTable(file.syms[:file.firstGlobal])
+	}
 	w.indexes = w.indexes[:0]
 	b := appendNumbers(w.buffer[:0], maphash.Bytes(f.seeds[0], in.data), uint64(sec.Flags), uint64(sec.Rule), uint64(len(in.rels)))
 	b = f.appendRelocs(w, b, file, in.rels, 0)
@@ -235,9 +237,9 @@ func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64
 			continue // reported when it is applied
 		}
 		to := f.refer(file, elf.R_SYM64(r.Info))
-		offset, addend := file.syms[to.index].Value, uint64(r.Addend)
-		if to.id != 0 {
-			offset = f.details[to.id].value
+		offset, addend := f.details[to.id].value, uint64(r.Addend)
+		if to.id == 0 {
+			offset = file.syms[to.index].Value
 		}
 		which := uint64(to.sec)
 		switch {

@@ -94,7 +94,7 @@ type worker struct {
 	site          arch.Site
 	scan          scanResult
 	deferred      deferredStrings
-	prefetched    fileID // the last whose targets it has asked for
+	prefetched    fileID // the last whose symbols it has asked for
 	deflater      *flate.Writer
 
 	// Room for what lasts.

@@ -92,6 +92,10 @@ func (l *linker) prefetchEntries(f *file, entries []symtabEntry) {
 		}
 	}
 	mem.PrefetchEach(f.syms, indexes[:len(entries)])
+	l.prefetchGlobals(ids)
+}
+
+func (l *linker) prefetchGlobals(ids []symID) {
 	mem.PrefetchEach(l.syms, ids)
 	mem.PrefetchEach(l.states, ids)
 	mem.PrefetchEach(l.defs, ids)

@@ -9,6 +9,7 @@ import (
 
 	"mc/lib/elffile"
 	"mc/lib/mem"
+	"mc/mc-ld/config"
 	"mc/mc-ld/layout"
 )
 
@@ -35,6 +36,8 @@ type input struct {
 	fde   uint32 // its first unwind record, counted from 1, in the file's frames
 	edge  uint32 // its first companion, counted from 1, in the file's edges
 	kind  inputKind
+	// foldable says that nothing finds it by its name, and unwindOnly that only unwinding reads it. Only --icf asks.
+	foldable, unwindOnly bool
 }
 
 // edge says that a section is live if the one that heads its list is, with no relocation between them.
@@ -193,6 +196,10 @@ func (l *linker) readSection(w *worker, f *file, shndx uint32, id secID, rules l
 	}
 	if len(name) > 0 && name[0] != '.' && isCIdentifier(name) {
 		f.cNamed = append(f.cNamed, id)
+	}
+	if l.cfg.ICF != config.ICFNone {
+		in.foldable = strings.HasPrefix(name, ".") && name != ".init" && name != ".fini"
+		in.unwindOnly = strings.HasPrefix(name, ".gcc_except_table")
 	}
 	sec.Live = !l.cfg.GCSections
 	if l.cfg.GCSections && l.isRoot(name, &sec, &in, h) {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/config"
 )
@@ -72,8 +73,12 @@ func (l *linker) assignSlots() {
 	if l.usesLD {
 		l.ldSlots, l.gotWords = l.gotWords, l.gotWords+2
 	}
-	all := make([]slots, len(l.needy))
+	all := mem.Large[slots](len(l.needy))
+	l.slots = append(mem.Large[*slots](1 + len(all))[:0], l.slots...)
 	for i, id := range l.inLinkOrder(l.needy) {
+		if i%symbolsAhead == 0 {
+			l.prefetchGlobals(l.needy[i:min(i+symbolsAhead, len(all))])
+		}
 		all[i] = slots{of: l.defs[id], needs: l.syms[id].attrs & anyNeeds}
 		l.details[id].slots = uint32(len(l.slots))
 		l.addSlots(&all[i])
@@ -110,6 +115,9 @@ func (l *linker) addSlots(s *slots) {
 		return l.gotWords - words
 	}
 	s.got, s.tp, s.gd, s.desc = take(needsGOT, 1), take(needsTPSlot, 1), take(needsGDSlots, 2), take(needsDesc, 2)
+	if s.needs&(needsCopy|needsPLT) == 0 {
+		return
+	}
 	to := l.refer(l.files[s.of.file], s.of.index)
 	if s.needs&needsCopy != 0 && to.attrs&isCopy == 0 {
 		l.copyVariable(to.id)
