@@ -312,6 +312,9 @@ func (s *scanner) scanAddress(id secID, i int, kind *arch.Reloc, to *referent) s
 		s.need(to, needsCopy)
 		return ""
 	case notExpressed:
+		if to.id == 0 && to.attrs&absolute != 0 {
+			return "" // as in GNU ld, a bare number then counts from the load address
+		}
 		if to.attrs&(ifunc|preemptible) == ifunc && kind.From != arch.Zero {
 			return "can not reach an ifunc in position-independent output; refer to it through the GOT or the PLT"
 		}
