@@ -18,7 +18,7 @@ func (l *linker) outputChunks(out *layout.Output, fileOffset uint64) []chunk {
 		for len(data) > 0 && data[0].Offset+data[0].Size <= start {
 			data = data[1:]
 		}
-		for len(members) > 0 && l.secs[members[0]].Type == elf.SHT_NOBITS && l.secs[members[0]].Size > chunkSize {
+		for len(members) > 0 && l.secs[members[0]].Size == 0 {
 			members = members[1:]
 		}
 		// A long stretch of nothing is left as the zeros that the file starts with.
@@ -29,12 +29,12 @@ func (l *linker) outputChunks(out *layout.Output, fileOffset uint64) []chunk {
 		if len(data) > 0 {
 			next = min(next, data[0].Offset)
 		}
-		if next > start+chunkSize {
+		if next > start+blockSize {
 			start = next
 			continue
 		}
 		if len(members) > 0 && startOf(members[0]) == start {
-			if parts := l.partsOf(members[0], fileOffset+start); parts != nil {
+			if parts, ok := l.partsOf(members[0], fileOffset+start); ok {
 				chunks, start, members = append(chunks, parts...), start+l.secs[members[0]].Size, members[1:]
 				continue
 			}
@@ -57,16 +57,18 @@ func (l *linker) outputChunks(out *layout.Output, fileOffset uint64) []chunk {
 	return chunks
 }
 
-// partsOf returns the chunks of a large section at an offset in the file, or nil if it must be written whole.
-func (l *linker) partsOf(id secID, offset uint64) []chunk {
-	switch in := &l.inputs[id]; {
-	case l.secs[id].Size <= chunkSize:
+// partsOf returns the chunks of a large section at an offset in the file, unless it must be written whole.
+func (l *linker) partsOf(id secID, offset uint64) ([]chunk, bool) {
+	switch sec, in := &l.secs[id], &l.inputs[id]; {
+	case sec.Size <= chunkSize:
+	case sec.Type == elf.SHT_NOBITS: // the file starts as zeros
+		return nil, true
 	case in.kind == generated && l.made.all[id].parts != nil:
-		return l.made.all[id].parts(offset)
-	case in.kind == copied && len(in.rels) == 0 && uint64(len(in.data)) == l.secs[id].Size && !isCode(l.secs[id].Flags):
-		return bytesAt(in.data)(offset)
+		return l.made.all[id].parts(offset), true
+	case in.kind == copied && len(in.rels) == 0 && uint64(len(in.data)) == sec.Size && !isCode(sec.Flags):
+		return bytesAt(in.data)(offset), true
 	}
-	return nil
+	return nil, false
 }
 
 // baseOf returns the address that the members of an output section count from.
@@ -94,12 +96,8 @@ func (l *linker) writeMembers(w *worker, out *layout.Output, members []secID, da
 		if i+lookAhead < len(members) {
 			l.prefetchSection(members[i+lookAhead])
 		}
-		if in := &l.inputs[id]; len(in.rels) > 256 || len(in.rels) > 0 && isCode(out.Flags) && in.file != w.prefetched {
-			w.prefetched = in.file
-			prefetchTable(l.files[in.file].targets)
-			if len(in.rels) > 256 {
-				l.prefetchPieces(l.files[in.file], len(in.rels), out.Flags&elf.SHF_ALLOC != 0)
-			}
+		if in := &l.inputs[id]; len(in.rels) > 0 {
+			l.prefetchTargets(w, in, out.Flags, l.inputs[members[min(i+2, len(members)-1)]].file == in.file)
 		}
 		if sec := &l.secs[id]; sec.Size > 0 {
 			start := sec.Addr - base

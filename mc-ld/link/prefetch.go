@@ -47,23 +47,42 @@ func prefetchTable[T any](table []T) {
 	}
 }
 
+// prefetchTargets asks for what relocating a section will look up, in no particular order.
+// more says that the sections after it are from its file too.
+func (l *linker) prefetchTargets(w *worker, in *input, flags elf.SectionFlag, more bool) {
+	f, many := l.files[in.file], len(in.rels) > 256
+	if in.file != w.prefetched && (many || more && isCode(flags)) {
+		w.prefetched = in.file
+		prefetchTable(f.targets)
+	}
+	if many {
+		l.prefetchPieces(f, len(in.rels), flags&elf.SHF_ALLOC != 0)
+	}
+}
+
 // prefetchPieces asks for what so many references into a file's loaded, or other, mergeable sections will look up.
+// In order, even tables that outgrow the nearest caches arrive ten times faster than entry by entry.
 func (l *linker) prefetchPieces(f *file, references int, loaded bool) {
-	if len(f.mergeable) == 0 {
+	if len(f.mergeable) == 0 || len(f.mergeable) > references {
 		return
 	}
-	merges := l.merges[l.inputs[f.mergeable[0]].extra:][:len(f.mergeable)]
-	prefetchTable(merges)
-	// In order, even tables that outgrow the nearest caches arrive ten times faster than entry by entry.
-	wanted := func(m *mergeSection) bool { return m.loaded == loaded && len(m.pieces) < 4*references }
+	merges, pieces := l.merges[l.inputs[f.mergeable[0]].extra:][:len(f.mergeable)], 0
 	for i := range merges {
-		if m := &merges[i]; wanted(m) {
+		if merges[i].loaded == loaded {
+			pieces += len(merges[i].pieces) + len(merges[i].stretches)/8
+		}
+	}
+	if pieces > 4*references {
+		return
+	}
+	for i := range merges {
+		if m := &merges[i]; m.loaded == loaded {
 			mem.Prefetch(m.stretches)
 			mem.Prefetch(m.pieces)
 		}
 	}
-	for i := 0; loaded && i < len(merges); i++ {
-		if m := &merges[i]; wanted(m) {
+	for i := range merges {
+		if m := &merges[i]; m.loaded && loaded {
 			mem.PrefetchEach(l.homes, m.pieces)
 		}
 	}
