@@ -150,6 +150,10 @@ func (l *linker) applySymbolVersions() {
 	if !l.dynamic {
 		return
 	}
+	numbers := map[string]int{}
+	for n, v := range slices.Backward(l.verdefs) {
+		numbers[v.Name] = n
+	}
 	for _, f := range l.files {
 		for _, index := range f.versioned {
 			id := f.ids[index-f.firstGlobal]
@@ -163,10 +167,10 @@ func (l *linker) applySymbolVersions() {
 				}
 				continue
 			}
-			n := slices.IndexFunc(l.verdefs, func(v script.Version) bool { return v.Name == version })
-			if n < 0 && l.executable() {
-				n, l.verdefs = len(l.verdefs), append(l.verdefs, script.Version{Name: version})
-			} else if n < 0 {
+			n, known := numbers[version]
+			if !known && l.executable() {
+				n, numbers[version], l.verdefs = len(l.verdefs), len(l.verdefs), append(l.verdefs, script.Version{Name: version})
+			} else if !known {
 				l.log.errorf("%s: symbol %s has undefined version %s", f, f.symbolName(index), version)
 			}
 			l.details[id].version = uint16(firstVersion + n)
