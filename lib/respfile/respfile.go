@@ -15,9 +15,8 @@ const MaxDepth = 64
 const maxFiles = 100_000
 
 // Expand replaces each @file by the words in that file. An argument whose file cannot be read stays as it is.
-func Expand(args []string) ([]string, error) {
-	var words []string
-	files := 0
+// It also returns the files that it has read.
+func Expand(args []string) (words, files []string, err error) {
 	var expand func(args []string, depth int) error
 	expand = func(args []string, depth int) error {
 		for _, arg := range args {
@@ -30,7 +29,7 @@ func Expand(args []string) ([]string, error) {
 				words = append(words, arg)
 				continue
 			}
-			if files++; depth == MaxDepth || files > maxFiles {
+			if files = append(files, arg[1:]); depth == MaxDepth || len(files) > maxFiles {
 				return fmt.Errorf("%s: response files nest too deeply; does one name itself?", arg[1:])
 			}
 			inner := Split(mem.String(text.Data))
@@ -41,8 +40,8 @@ func Expand(args []string) ([]string, error) {
 		}
 		return nil
 	}
-	err := expand(args, 0)
-	return words, err
+	err = expand(args, 0)
+	return words, files, err
 }
 
 // Split cuts text into words at white space. Quotes may start mid-word, and a backslash escapes the next character.

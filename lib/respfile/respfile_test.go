@@ -29,11 +29,11 @@ func TestExpand(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got, err := Expand([]string{"a", "@outer", "@empty", "@", "@."})
+	got, _, err := Expand([]string{"a", "@outer", "@empty", "@", "@."})
 	if want := []string{"a", "b", "c", "@missing", "e", "@", "@."}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
-	if _, err := Expand([]string{"@loop"}); err == nil || !strings.Contains(err.Error(), "loop") {
+	if _, _, err := Expand([]string{"@loop"}); err == nil || !strings.Contains(err.Error(), "loop") {
 		t.Errorf("a file that names itself gave %v", err)
 	}
 }

@@ -22,7 +22,7 @@ import (
 func Main(args []string) int {
 	isRanlib := strings.HasSuffix(filepath.Base(args[0]), "ranlib")
 	app := newApp(isRanlib)
-	words, err := respfile.Expand(args[1:])
+	words, _, err := respfile.Expand(args[1:])
 	if err != nil {
 		return tool.Report(app.Name, err)
 	}

@@ -138,6 +138,8 @@ type MELF struct {
 type Config struct {
 	Stdout, Stderr io.Writer // reports, and warnings
 	Program        string    // starts each message; not optional
+	// ResponseFiles held the command line. No output may replace one.
+	ResponseFiles []string
 	// BeforeGarbage, if set, is called ahead of demangling in bulk, the one part of a link that makes much garbage.
 	BeforeGarbage func()
 

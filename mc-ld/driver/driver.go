@@ -63,7 +63,7 @@ func (d *driver) run() error {
 	if len(d.args) > 0 && (d.args[0] == "--run" || d.args[0] == "-run") {
 		return runBuild(d.args[1:])
 	}
-	args, err := respfile.Expand(d.args)
+	args, responseFiles, err := respfile.Expand(d.args)
 	if err != nil {
 		return err
 	}
@@ -72,6 +72,7 @@ func (d *driver) run() error {
 		return err
 	}
 	d.Program, d.Stdout, d.Stderr, d.BeforeGarbage = program, d.out, os.Stderr, d.beforeGarbage
+	d.ResponseFiles = responseFiles
 	d.gnu = d.Emulation || isGNUName(d.name)
 	if d.Query != options.NoQuery {
 		return d.answer()

@@ -24,7 +24,7 @@ func (l *linker) spare(path string) error {
 	if l.inputAt(path) != "" {
 		return output.IsAnInput(path)
 	}
-	return nil
+	return output.Spare(path, l.cfg.ResponseFiles...)
 }
 
 // create starts one of the files that the link writes.

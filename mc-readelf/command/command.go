@@ -31,7 +31,7 @@ const name = "mc-readelf"
 func Main(args []string) int {
 	var s settings
 	table := s.table()
-	words, err := respfile.Expand(args[1:])
+	words, _, err := respfile.Expand(args[1:])
 	if err != nil {
 		return tool.Report(name, err)
 	}
