@@ -98,7 +98,8 @@ func (e Encoder) PutSegment(b []byte, p *elf.Prog64) {
 // PutSymbol writes a symbol.
 func (e Encoder) PutSymbol(b []byte, s *elf.Sym64) {
 	if e.Is64 {
-		mem.View[elf.Sym64](b[:24])[0] = *s
+		to := &mem.View[elf.Sym64](b[:24])[0] // field by field: a wide load of fields just stored would stall
+		to.Name, to.Info, to.Other, to.Shndx, to.Value, to.Size = s.Name, s.Info, s.Other, s.Shndx, s.Value, s.Size
 		return
 	}
 	mem.View[elf.Sym32](b[:16])[0] = elf.Sym32{

@@ -86,9 +86,14 @@ func (j *job) build(w *worker) []byte {
 func (s *sink) stream(w *worker, j *job, hash io.Writer) (err error) {
 	b, offset := w.buffer[:0], j.offset
 	flush := func(size uint64) {
-		_, _ = hash.Write(b[:size]) // a hash never fails
-		err = cmp.Or(err, s.write(b[:size], int64(offset)))
-		b, offset = b[:copy(b, b[size:])], offset+size
+		rest := b[size:]
+		for some := b[:size]; len(some) > 0; {
+			n := min(uint64(len(some)), blockSize-offset%blockSize)
+			_, _ = hash.Write(some[:n]) // a hash never fails
+			err = cmp.Or(err, s.write(some[:n], int64(offset)))
+			some, offset = some[n:], offset+n
+		}
+		b = b[:copy(b, rest)]
 	}
 	for i := range j.chunks {
 		c := &j.chunks[i]
