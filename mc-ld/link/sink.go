@@ -18,8 +18,8 @@ const (
 
 const (
 	smallWrite = 32 << 10
-	// slowWrite is the cost, in nanoseconds a KiB, from which the next way is worth a try. The usual is a fifth of it.
-	slowWrite = 1000
+	// slowWrite is the cost, in nanoseconds a KiB, from which the next way is worth a try. The usual is a third of it.
+	slowWrite = 600
 )
 
 // destination is an output that starts as zeros.
@@ -78,5 +78,5 @@ func (s *sink) write(b []byte, offset int64) error {
 // learn takes a running mean, in which it takes several slow writes to tell: one may only have lost its core.
 func (s *sink) learn(way int, cost int64) {
 	mean := s.costs[way].Load()
-	s.costs[way].Store(mean + min(cost-mean, slowWrite)/8)
+	s.costs[way].Store(mean + min(cost-mean, 2*slowWrite)/8)
 }

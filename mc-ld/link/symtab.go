@@ -3,6 +3,7 @@ package link
 import (
 	"debug/elf"
 	"encoding/binary"
+	"math"
 	"strings"
 
 	"mc/lib/elffile"
@@ -12,8 +13,8 @@ import (
 
 // symtabPart is one file's share of the symbol table and of its names.
 type symtabPart struct {
-	locals, globals []symtabEntry // locals includes global symbols that have become local
-	nameSize        uint64
+	locals, globals         []symtabEntry // locals includes global symbols that have become local
+	nameSize, localNameSize uint64        // the second is part of the first
 
 	firstLocal, firstGlobal uint32
 	firstName               uint64
@@ -21,7 +22,11 @@ type symtabPart struct {
 	localIndexes []uint32
 }
 
-type symtabEntry struct{ index, nameLen uint32 }
+type symtabEntry struct {
+	index uint32
+	// nameLen is the length of its name or, if negative, the complement of the offset of an equal one among the file's.
+	nameLen int32
+}
 
 // symbolTable is the plan of .symtab. Section symbols, if any, come first, then the files' locals, then their globals.
 type symbolTable struct {
@@ -77,12 +82,26 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 	part, retained := &f.symtab, l.symtab.retained
 	locals, globals := w.chosen[0][:0], w.chosen[1][:0]
 	referred := l.referredLocals(f)
-	prefetchNames(w, f, f.syms[:f.firstGlobal])
-	for i := uint32(1); i < f.firstGlobal && f.shared == nil; i++ {
-		if name, ok := l.keepsLocal(f, i, referred != nil && referred[i]); ok && (retained == nil || retained[name] || l.writesRelocs()) {
-			locals, part.nameSize = append(locals, symtabEntry{i, uint32(len(name))}), part.nameSize+uint64(len(name)+1)
-		}
+	if len(f.strtab) > 16*len(f.syms) { // or the names are few and near
+		prefetchNames(w, f, f.syms[:f.firstGlobal])
 	}
+	var marks ['z' - 'a' + 1]int32 // ARM code has a "$x" or "$d" for each function, and they share their names
+	for i := uint32(1); i < f.firstGlobal && f.shared == nil; i++ {
+		name, ok := l.keepsLocal(f, i, referred != nil && referred[i])
+		if !ok || retained != nil && !retained[name] && !l.writesRelocs() {
+			continue
+		}
+		if isBareMark(name) && part.nameSize <= math.MaxInt32 {
+			first := &marks[name[1]-'a']
+			if *first != 0 {
+				locals = append(locals, symtabEntry{i, *first})
+				continue
+			}
+			*first = ^int32(part.nameSize)
+		}
+		locals, part.nameSize = append(locals, symtabEntry{i, int32(len(name))}), part.nameSize+uint64(len(name)+1)
+	}
+	part.localNameSize = part.nameSize
 	for i, id := range f.ids {
 		index := f.firstGlobal + uint32(i)
 		if i < len(f.bindings) && f.bindings[i].rank() == undefined && l.syms[id].sec >= maxMadeSections {
@@ -100,10 +119,10 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 		if attrs&discarded != 0 || !l.writesRelocs() && (unused || retained != nil && !retained[name]) {
 			continue
 		}
-		entry := symtabEntry{index, uint32(len(name))}
+		entry := symtabEntry{index, int32(len(name))}
 		part.nameSize += uint64(len(name) + 1)
 		if l.details[id].local && !l.relocatable() {
-			locals = append(locals, entry)
+			locals, part.localNameSize = append(locals, entry), part.localNameSize+uint64(len(name)+1)
 		} else {
 			globals = append(globals, entry)
 		}
@@ -136,6 +155,17 @@ func (l *linker) referredLocals(f *file) []bool {
 	return referred
 }
 
+// isBareMark reports whether a name is that of a mapping symbol, with no suffix.
+func isBareMark(name string) bool { return len(name) == 2 && name[0] == '$' && name[1]-'a' <= 'z'-'a' }
+
+// localName is mem.CString, without a search for the end of the commonest names.
+func (f *file) localName(offset uint32) string {
+	if end := int(offset) + 2; end < len(f.strtab) && f.strtab[end] == 0 && isBareMark(mem.String(f.strtab[offset:end])) {
+		return mem.String(f.strtab[offset:end])
+	}
+	return mem.CString(f.strtab, offset)
+}
+
 func (l *linker) keepsLocal(f *file, i uint32, referred bool) (string, bool) {
 	sym := &f.syms[i]
 	sec := &l.secs[f.sectionOf(i)]
@@ -150,7 +180,7 @@ func (l *linker) keepsLocal(f *file, i uint32, referred bool) (string, bool) {
 		}
 		return f.symbolName(i), true
 	}
-	name := mem.CString(f.strtab, sym.Name)
+	name := f.localName(sym.Name)
 	temporary, inMerged := strings.HasPrefix(name, ".L"), sec.Flags&elf.SHF_MERGE != 0
 	if referred || l.relocatable() && inMerged { // a reference through the section's symbol could name another piece
 		return name, true
@@ -241,7 +271,7 @@ func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
 func (l *linker) writeSymbols(out []byte, f *file, entries []symtabEntry, first uint32, nameOffset uint64) {
 	size := l.enc.SymbolSize()
 	for i, e := range entries {
-		if i%symbolsAhead == 0 {
+		if i%symbolsAhead == 0 && e.nameLen >= 0 { // among mapping symbols, all lies in order
 			l.prefetchEntries(f, entries[i:min(i+symbolsAhead, len(entries))])
 		}
 		var sym elf.Sym64
@@ -259,7 +289,11 @@ func (l *linker) writeSymbols(out []byte, f *file, entries []symtabEntry, first 
 			}
 			extended = l.placeSymbol(&sym, sec.Out, addr)
 		}
-		sym.Name, nameOffset = uint32(nameOffset), nameOffset+uint64(e.nameLen+1)
+		if e.nameLen < 0 {
+			sym.Name = uint32(f.symtab.firstName) + uint32(^e.nameLen)
+		} else {
+			sym.Name, nameOffset = uint32(nameOffset), nameOffset+uint64(e.nameLen)+1
+		}
 		l.enc.PutSymbol(out[i*size:], &sym)
 		if extended != 0 {
 			binary.LittleEndian.PutUint32(l.xindex[4*(int(first)+i):], extended)
@@ -271,6 +305,8 @@ func (l *linker) writeSymbolNames(out []byte, f *file) {
 	for _, entries := range [][]symtabEntry{f.symtab.locals, f.symtab.globals} {
 		for _, e := range entries {
 			switch {
+			case e.nameLen < 0:
+				continue
 			case e.nameLen == 0:
 			case f == l.own || e.index >= f.firstGlobal && (f.shared != nil || len(l.wraps) > 0 && !l.keepsSpelling(f, e.index)):
 				copy(out[:e.nameLen], l.names.Text[f.ids[e.index-f.firstGlobal]])
@@ -316,11 +352,7 @@ func (l *linker) symtabChunks(symtab, strtab uint64) []chunk {
 	for _, f := range l.files {
 		p := &f.symtab
 		chunks = append(chunks, chunk{symtab + uint64(p.firstGlobal)*size, uint64(len(p.globals)) * size, func(_ *worker, out []byte) {
-			names := p.firstName
-			for _, e := range p.locals {
-				names += uint64(e.nameLen + 1)
-			}
-			l.writeSymbols(out, f, p.globals, p.firstGlobal, names)
+			l.writeSymbols(out, f, p.globals, p.firstGlobal, p.firstName+p.localNameSize)
 		}})
 	}
 	for _, f := range l.files {
