@@ -1,6 +1,7 @@
-// Command mc-ld links ELF and MELF objects. It also stands in for GNU ld.
-//
+// A link keeps the number of cores that it starts with, so nothing need watch for changes.
 //go:debug updatemaxprocs=0
+
+// Command mc-ld links ELF and MELF objects. It also stands in for GNU ld.
 package main
 
 import (

@@ -6,7 +6,7 @@ import (
 	"mc/lib/mem"
 )
 
-// A large link waits for memory more than it computes. These ask for data a little before it is needed.
+// A large link waits for memory as much as it computes. These ask for data a little before it is needed.
 
 // lookAhead is how many sections, symbols or pieces ahead of its use something is asked for.
 const lookAhead = 8

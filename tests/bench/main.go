@@ -31,7 +31,6 @@ var (
 	fresh    = flag.Bool("fresh", false, "prepare the inputs again")
 	markdown = flag.String("markdown", "", "write the tables, versions and hardware to this `file`")
 	chart    = flag.String("chart", "", "draw the speeds in this SVG `file`")
-	profile  = flag.String("profile", "", "write a CPU profile of mc-ld to this `file`, and stop")
 	response = flag.String("args", "", "print the path of this `link`'s response file, to profile with, and stop")
 )
 
@@ -71,13 +70,6 @@ func run() error {
 			fmt.Println(file)
 		}
 		return err
-	}
-	if *profile != "" {
-		data, err := links.Profile(site)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(*profile, data, 0o666)
 	}
 	setting, err := report.Setting(site)
 	if err != nil {
