@@ -160,7 +160,7 @@ func (t *Table) grow() {
 	t.growing.Lock()
 	defer t.growing.Unlock()
 	if t.next.Load() > t.limit {
-		t.resize(2 * len(t.Text))
+		t.resize(2 * len(t.Text)) // which rounds up to four times the room
 	}
 }
 
