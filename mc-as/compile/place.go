@@ -29,8 +29,8 @@ func (c *compiler) placeDefinitions() error {
 	for n, f := range c.emitted {
 		c.placeFunc(n, f)
 	}
-	for _, d := range c.module.Data {
-		c.placeData(c.numbers[d.Name], d)
+	for i, d := range c.module.Data {
+		c.placeData(c.ofData[i], d)
 	}
 	return nil
 }
@@ -156,8 +156,8 @@ func (c *compiler) relocate() error {
 	for _, f := range c.emitted {
 		c.relocateFunc(f)
 	}
-	for _, d := range c.module.Data {
-		entry := c.file.Symbols[c.entry(c.numbers[d.Name])]
+	for n, d := range c.module.Data {
+		entry := c.file.Symbols[c.entry(c.ofData[n])]
 		at := entry.Value
 		for i := range d.Items {
 			if item := &d.Items[i]; item.Kind == ir.AddressItem {

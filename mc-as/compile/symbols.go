@@ -24,20 +24,23 @@ type symbol struct {
 type symbols struct {
 	all     []symbol
 	numbers map[string]int32
+	ofData  []int32 // beside the module's data
 }
 
-func (s *symbols) add(d *ir.Decl, defined bool) {
-	if _, known := s.numbers[d.Name]; !known {
-		s.numbers[d.Name], s.all = int32(len(s.all)), append(s.all, symbol{Decl: d, defined: defined, thread: d.Thread})
+func (s *symbols) add(d *ir.Decl, defined bool) int32 {
+	n, known := s.numbers[d.Name]
+	if !known {
+		n = int32(len(s.all))
+		s.numbers[d.Name], s.all = n, append(s.all, symbol{Decl: d, defined: defined, thread: d.Thread})
 	}
+	return n
 }
 
 // number returns the number of a symbol. One that is new must be defined elsewhere.
 func (s *symbols) number(name string) int32 {
 	n, known := s.numbers[name]
 	if !known {
-		n = int32(len(s.all))
-		s.add(&ir.Decl{Name: name}, false)
+		n = s.add(&ir.Decl{Name: name}, false)
 	}
 	return n
 }
@@ -51,7 +54,8 @@ func (s *symbols) use(name string) int32 {
 
 func (c *compiler) numberSymbols() error {
 	m := c.module
-	c.numbers = make(map[string]int32, 2*len(m.Funcs)+len(m.Data)+len(m.Decls))
+	likely := 2*len(m.Funcs) + len(m.Data) + len(m.Decls)
+	c.numbers, c.all, c.ofData = make(map[string]int32, likely), make([]symbol, 0, likely), make([]int32, len(m.Data))
 	c.funcs = make([]function, len(m.Funcs), len(m.Funcs)+1)
 	for i, f := range m.Funcs {
 		c.add(&f.Decl, true)
@@ -60,8 +64,8 @@ func (c *compiler) numberSymbols() error {
 	if err := c.addHelpers(); err != nil {
 		return err
 	}
-	for _, d := range m.Data {
-		c.add(&d.Decl, true)
+	for i, d := range m.Data {
+		c.ofData[i] = c.add(&d.Decl, true)
 	}
 	for i := range m.Decls {
 		c.add(&m.Decls[i], false)
