@@ -59,3 +59,6 @@ func (s *Slab[T]) Make(n int) []T {
 	s.free = s.free[n:]
 	return made
 }
+
+// Copy returns a copy of from, as when that is scratch.
+func (s *Slab[T]) Copy(from []T) []T { return append(s.Make(len(from))[:0], from...) }

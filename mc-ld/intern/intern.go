@@ -19,8 +19,7 @@ type Table struct {
 	Text  []string        // by ID
 	slots []atomic.Uint64 // open addressing: hash<<32 | ID
 	seed  maphash.Seed
-	limit uint32 // with next past this, a block for each worker might not fit
-	spare int    // the room that is left then
+	spare int // room for a block for each batch
 
 	_       [64]byte // what follows changes all the time
 	growing sync.RWMutex
@@ -64,7 +63,6 @@ func (t *Table) resize(size int) {
 	oldText, oldSlots := t.Text, t.slots
 	t.slots = mem.Large[atomic.Uint64](1 << bits.Len(uint((size+t.spare)*4/3)))
 	t.Text = make([]string, len(t.slots)/4*3)
-	t.limit = uint32(len(t.Text) - t.spare)
 	mem.Populate(t.Text[:len(oldText)])
 	copy(t.Text, oldText)
 	const span = 1 << 14
@@ -111,9 +109,7 @@ func (t *Table) hash(text string, class uint32) uint32 {
 func (t *Table) Flush(b *Batch) {
 	batch := b.pending[:b.count]
 	b.count = 0
-	for t.next.Load() > t.limit {
-		t.grow()
-	}
+	t.makeRoom()
 	slots, text := t.slots, t.Text
 	group := func(start int) (from, to int) {
 		return min(max(start, 0), len(batch)), min(max(start+groupSize, 0), len(batch))
@@ -154,12 +150,21 @@ func (t *Table) Flush(b *Batch) {
 	}
 }
 
+func (t *Table) isFull() bool { return t.Count()+t.spare > len(t.Text) }
+
+// makeRoom sees to it that the caller can take a block.
+func (t *Table) makeRoom() {
+	for t.isFull() {
+		t.grow()
+	}
+}
+
 func (t *Table) grow() {
 	t.growing.RUnlock()
 	defer t.growing.RLock()
 	t.growing.Lock()
 	defer t.growing.Unlock()
-	if t.next.Load() > t.limit {
+	if t.isFull() {
 		t.resize(2 * len(t.Text)) // which rounds up to four times the room
 	}
 }
@@ -196,8 +201,8 @@ func (t *Table) takeBlock(b *Batch) {
 // Number returns the number of one string of class 0, for a caller that is not between Begin and End.
 func (t *Table) Number(b *Batch, text string) ID {
 	t.Begin()
-	defer t.End(b)
-	t.Flush(b)
+	defer t.growing.RUnlock()
+	t.makeRoom()
 	return t.insert(b, text, t.hash(text, 0))
 }
 

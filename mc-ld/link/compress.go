@@ -54,7 +54,7 @@ func decompress(w *worker, f *elffile.File, h *elf.Section64, data []byte) ([]by
 	if header.Size > uint64(len(data))*maxRatio+1<<20 {
 		return nil, 0, fmt.Errorf("%d compressed bytes cannot hold %d", len(data), header.Size)
 	}
-	plain := w.contents.Make(int(mem.AlignUp(header.Size, 8)))[:header.Size:header.Size]
+	plain := w.contents.Make(int(header.Size))
 	var err error
 	switch elf.CompressionType(header.Type) {
 	case elf.COMPRESS_ZLIB:
@@ -129,7 +129,7 @@ func (l *linker) compressDebugSections() {
 		} else {
 			l.log.fail(p.deflate(w))
 		}
-		all[i].data = append(w.contents.Make(len(w.packed))[:0], w.packed...)
+		all[i].data = w.contents.Copy(w.packed)
 	})
 	for s, parts := range parts {
 		l.replaceByCompressed(s, parts)

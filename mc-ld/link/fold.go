@@ -205,8 +205,8 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 	file := f.files[in.file]
 	if w.prefetched != file.id { // candidates come by file
 		w.prefetched = file.id
-		mem.PrefetchEach(f.syms, file.ids[:min(len(file.ids), smallTable/64)])
-		mem.PrefetchEach(f.details, file.ids[:min(len(file.ids), smallTable/64)])
+		mem.PrefetchEach(f.syms, cacheful(file.ids))
+		mem.PrefetchEach(f.details, cacheful(file.ids))
 		prefetchTable(file.syms[:file.firstGlobal])
 	}
 	w.indexes = w.indexes[:0]
@@ -226,8 +226,7 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 		}
 	}
 	c.hash[0], w.buffer = f.hash(b), b
-	c.edges = w.words.Make(len(w.indexes))
-	copy(c.edges, w.indexes)
+	c.edges = w.words.Copy(w.indexes)
 }
 
 func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64, base uint64) []byte {

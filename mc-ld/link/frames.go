@@ -55,8 +55,7 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 	if first == 0 { // append makes room for a file's further sections, which are rare
 		f.frames = w.someRecords[:0]
 		defer func() {
-			w.someRecords = f.frames
-			f.frames = append(w.records.Make(len(f.frames))[:0], f.frames...)
+			w.someRecords, f.frames = f.frames, w.records.Copy(f.frames)
 		}()
 	}
 	in.extra = uint32(first)

@@ -139,7 +139,7 @@ func (l *linker) mapFiles() *mapText {
 		}
 		l.mapDiscarded(w, f, name)
 		worker.buffer = text.Bytes()
-		all.byFile[i] = append(worker.contents.Make(text.Len())[:0], worker.buffer...)
+		all.byFile[i] = worker.contents.Copy(worker.buffer)
 	})
 	return all
 }

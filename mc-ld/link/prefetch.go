@@ -41,6 +41,9 @@ func (l *linker) prefetchReferents(id secID) {
 // smallTable is the most that is asked for at once, so that it is still in the cache when it is used.
 const smallTable = 256 << 10
 
+// cacheful returns as many of the items as may each ask for a cache line at once.
+func cacheful[T any](items []T) []T { return items[:min(len(items), smallTable/64)] }
+
 func prefetchTable[T any](table []T) {
 	if len(mem.Bytes(table)) <= smallTable {
 		mem.Prefetch(table)
@@ -91,7 +94,7 @@ func (l *linker) prefetchPieces(f *file, references int, loaded bool) {
 // prefetchNames asks for the start of each symbol's name.
 func prefetchNames(w *worker, f *file, syms []elf.Sym64) {
 	names := w.indexes[:0]
-	for i := range syms[:min(len(syms), smallTable/64)] {
+	for i := range cacheful(syms) {
 		names = append(names, syms[i].Name)
 	}
 	mem.PrefetchEach(f.strtab, names)

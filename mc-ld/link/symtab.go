@@ -128,9 +128,7 @@ func (l *linker) chooseSymbols(w *worker, f *file) {
 		}
 	}
 	w.chosen = [2][]symtabEntry{locals, globals}
-	part.locals, part.globals = w.entries.Make(len(locals)), w.entries.Make(len(globals))
-	copy(part.locals, locals)
-	copy(part.globals, globals)
+	part.locals, part.globals = w.entries.Copy(locals), w.entries.Copy(globals)
 }
 
 // keepsSpelling reports whether -r passes a global symbol's name on with its version.

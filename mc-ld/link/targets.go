@@ -29,7 +29,7 @@ func plainTarget(addr uint64) relocTarget {
 
 func (l *linker) findTargets(w *worker, f *file) {
 	targets := w.targets.Make(len(f.syms))
-	mem.PrefetchEach(l.syms, f.ids[:min(len(f.ids), smallTable/64)])
+	mem.PrefetchEach(l.syms, cacheful(f.ids))
 	prefetchTable(f.syms[:f.firstGlobal])
 	prefetchTable(f.secs)
 	prefetchTable(l.secs[f.firstSec:f.endSec])

@@ -79,7 +79,7 @@ func (f *file) localAttrs(index uint32) (secID, attr) {
 
 // standings appends the standing of each of a file's symbols. Gathered at once, their misses in the cache overlap.
 func (l *linker) standings(all []standing, f *file) []standing {
-	mem.PrefetchEach(l.syms, f.ids[:min(len(f.ids), smallTable/64)])
+	mem.PrefetchEach(l.syms, cacheful(f.ids))
 	for index := range f.firstGlobal {
 		_, attrs := f.localAttrs(index)
 		all = append(all, attrs.standing())
