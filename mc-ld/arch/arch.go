@@ -121,8 +121,9 @@ type Reloc struct {
 	Min, Max int64
 	// Fits, which only comes with Put, replaces that check for a field whose values are not a range.
 	Fits func(value int64) bool
-	// Put stores the value at the start of b. If it is nil, the value is a little-endian number of Size bytes.
-	Put func(b []byte, value uint64)
+	// Field, or else Put, stores the value at the start of b. If both are nil, it is a little-endian number of Size bytes.
+	Field *Field
+	Put   func(b []byte, value uint64)
 	// Addend reads a REL addend at the start of b. If it is nil, that is a signed little-endian number of Size bytes.
 	Addend func(b []byte) int64
 	// PutAddend stores a REL addend, where that differs from storing a value.
@@ -132,6 +133,11 @@ type Reloc struct {
 	Rewrite func(site *Site, goal Goal) bool
 	// Branch is set for a jump or call that may need a thunk or a change of mode. It then stores the value, not Put.
 	Branch *Branch
+}
+
+// IsNumber reports whether the place holds the value as it is, and is no part of an instruction.
+func (r *Reloc) IsNumber() bool {
+	return r.Field == nil && r.Put == nil && r.Branch == nil && !r.Negate
 }
 
 // Goal is the best that the linker's knowledge of a symbol allows a Rewrite to make of a reference.

@@ -91,11 +91,11 @@ func arm64RelocName(typ uint32) string {
 }
 
 func arm64Relocs() []Reloc {
-	page := func(of Operand) Reloc { return field(of, Page, putADRP).signed(33) }
-	adr := func(of Operand) Reloc { return field(of, Place, putADR).signed(21) }
-	literal := func(of Operand) Reloc { return field(of, Place, putImm19).signed(21).aligned(4) }
+	page := func(of Operand) Reloc { return inField(of, Page, &adrpField).signed(33) }
+	adr := func(of Operand) Reloc { return inField(of, Place, &adrField).signed(21) }
+	literal := func(of Operand) Reloc { return inField(of, Place, &literalField).signed(21).aligned(4) }
 	branch := func(b *Branch) Reloc { return Reloc{Of: Call, From: Place, Size: 4, Branch: b} }
-	slot15 := func(from Origin) Reloc { return field(GOTSlot, from, putLow15).unsigned(15).aligned(8) }
+	slot15 := func(from Origin) Reloc { return inField(GOTSlot, from, &low15Field).unsigned(15).aligned(8) }
 	marker := Reloc{Of: DescMarker, Size: 4}
 
 	t := make([]Reloc, elf.R_AARCH64_TLS_DTPREL64+1)
@@ -125,7 +125,7 @@ func arm64Relocs() []Reloc {
 	t[elf.R_AARCH64_LD_PREL_LO19] = literal(Symbol)
 	t[elf.R_AARCH64_ADR_PREL_LO21] = adr(Symbol)
 	t[elf.R_AARCH64_ADR_PREL_PG_HI21] = page(Symbol)
-	t[elf.R_AARCH64_ADR_PREL_PG_HI21_NC] = field(Symbol, Page, putADRP)
+	t[elf.R_AARCH64_ADR_PREL_PG_HI21_NC] = inField(Symbol, Page, &adrpField)
 	t[elf.R_AARCH64_ADD_ABS_LO12_NC] = low12(Symbol, 0)
 	t[elf.R_AARCH64_LDST8_ABS_LO12_NC] = low12(Symbol, 0)
 	t[elf.R_AARCH64_LDST16_ABS_LO12_NC] = low12(Symbol, 1)
@@ -186,7 +186,7 @@ func arm64Relocs() []Reloc {
 func arm64Offsets(of Operand, run, wide []Reloc) {
 	copy(run, []Reloc{
 		movNZ(of, Zero, 2), movNZ(of, Zero, 1), movK(of, Zero, 1), movNZ(of, Zero, 0), movK(of, Zero, 0),
-		field(of, Zero, putHigh12).unsigned(24), low12(of, 0).unsigned(12), low12(of, 0),
+		inField(of, Zero, &high12Field).unsigned(24), low12(of, 0).unsigned(12), low12(of, 0),
 	})
 	for scale := range uint(4) {
 		run[8+2*scale], run[9+2*scale] = low12(of, scale).unsigned(12), low12(of, scale)
@@ -204,13 +204,13 @@ func arm64WholeSlot(s *Site, _ Goal) bool {
 
 // low12 describes the offset in a page, held by an ADD, or by a load or store of 1<<scale bytes.
 func low12(of Operand, scale uint) Reloc {
-	r := field(of, Zero, putLow12[scale]).aligned(1 << scale)
+	r := inField(of, Zero, &low12Fields[scale]).aligned(1 << scale)
 	r.LowBits = true
 	return r
 }
 
 // movK describes the 16 bits of a value numbered group, with nothing done about its sign.
-func movK(of Operand, from Origin, group uint) Reloc { return field(of, from, putMovK[group]) }
+func movK(of Operand, from Origin, group uint) Reloc { return inField(of, from, &movFields[group]) }
 
 // movNZ describes the highest 16 bits of a signed value, which makes the instruction MOVN or MOVZ.
 func movNZ(of Operand, from Origin, group uint) Reloc {
@@ -221,20 +221,27 @@ func movNZ(of Operand, from Origin, group uint) Reloc {
 	return r.signed(16*group + 17)
 }
 
-var putLow12 = [...]func([]byte, uint64){
-	func(b []byte, v uint64) { putImm12(b, v) },
-	func(b []byte, v uint64) { putImm12(b, v&0xfff>>1) },
-	func(b []byte, v uint64) { putImm12(b, v&0xfff>>2) },
-	putLoad64,
-	func(b []byte, v uint64) { putImm12(b, v&0xfff>>4) },
-}
+// The fields of instructions.
+var (
+	high12Field  = Field{low: run{0xfff << 10, 10 - 12}}
+	low15Field   = Field{low: run{0xfff << 10, 10 - 3}}
+	literalField = Field{low: run{0x7ffff << 5, 5 - 2}}
+	adrField     = Field{low: run{3 << 29, 29}, high: run{0x7ffff << 5, 5 - 2}}
+	adrpField    = Field{low: run{3 << 29, 29 - 12}, high: run{0x7ffff << 5, 5 - 14}}
+	jumpField    = Field{low: run{1<<26 - 1, -2}}
+	testField    = Field{low: run{0x3fff << 5, 5 - 2}}
 
-var putMovK = [...]func([]byte, uint64){
-	putImm16,
-	putImm16High,
-	func(b []byte, v uint64) { putImm16(b, v>>32) },
-	func(b []byte, v uint64) { putImm16(b, v>>48) },
-}
+	low12Fields = [...]Field{ // by scale
+		{low: run{0xfff << 10, 10}},
+		{low: run{0x7ff << 10, 9}, zeros: 0x800 << 10},
+		{low: run{0x3ff << 10, 8}, zeros: 0xc00 << 10},
+		{low: run{0x1ff << 10, 7}, zeros: 0xe00 << 10},
+		{low: run{0x0ff << 10, 6}, zeros: 0xf00 << 10},
+	}
+	movFields = [...]Field{ // by group
+		{low: run{0xffff << 5, 5}}, {low: run{0xffff << 5, 5 - 16}}, {low: run{0xffff << 5, 5 - 32}}, {low: run{0xffff << 5, 5 - 48}},
+	}
+)
 
 var putMovNZ = [...]func([]byte, uint64){
 	func(b []byte, v uint64) { putSigned16(b, v, 0) },
@@ -243,18 +250,7 @@ var putMovNZ = [...]func([]byte, uint64){
 	func(b []byte, v uint64) { putSigned16(b, v, 48) },
 }
 
-func putImm12(b []byte, v uint64)        { setBits(b, 0xfff<<10, uint32(v)<<10) }
-func putHigh12(b []byte, v uint64)       { putImm12(b, v>>12) }
-func putLoad64(b []byte, v uint64)       { putImm12(b, v&0xfff>>3) }
-func putLow15(b []byte, v uint64)        { putImm12(b, v>>3) }
-func putImm16(b []byte, v uint64)        { setBits(b, 0xffff<<5, uint32(v)<<5) }
-func putImm16High(b []byte, v uint64)    { putImm16(b, v>>16) }
 func putSigned16High(b []byte, v uint64) { putSigned16(b, v, 16) }
-func putImm19(b []byte, v uint64)        { setBits(b, 0x7ffff<<5, uint32(v)<<3) }
-func putADR(b []byte, v uint64) {
-	setBits(b, 3<<29|0x7ffff<<5, uint32(v)<<29&(3<<29)|uint32(v)&0x1ffffc<<3)
-}
-func putADRP(b []byte, v uint64) { putADR(b, v>>12) }
 
 func putSigned16(b []byte, v uint64, shift uint) {
 	const opcode, movn, movz, movk = 3 << 29, 0, 2 << 29, 3 << 29
@@ -266,13 +262,13 @@ func putSigned16(b []byte, v uint64, shift uint) {
 	default:
 		setBits(b, opcode, movz)
 	}
-	putImm16(b, v>>shift)
+	movFields[0].Put(b, v>>shift)
 }
 
 // arm64Address writes "adrp x16, target" for an instruction at place.
 func arm64Address(b []byte, place, target uint64) {
 	le.PutUint32(b, arm64ADRP|16)
-	putADRP(b, target&^0xfff-place&^0xfff)
+	adrpField.Put(b, target&^0xfff-place&^0xfff)
 }
 
 // arm64PLT describes entries that leave the slot's address in x16, from which the loader tells which was called.
@@ -291,8 +287,8 @@ func arm64PLT(opts Options) PLT {
 		n += 4 * len(first)
 		arm64Address(b[n:], addr+uint64(n), slot)
 		words(b[n+4:], arm64Load|16<<5|17, arm64Add|16<<5|16)
-		putLoad64(b[n+4:], slot)
-		putImm12(b[n+8:], slot)
+		low12Fields[3].Put(b[n+4:], slot)
+		low12Fields[0].Put(b[n+8:], slot)
 		if authenticate {
 			words(b[n+12:], 0xd503219f) // autia1716
 			n += 4

@@ -3,14 +3,12 @@ package arch
 const arm64NopBytes = "\x1f\x20\x03\xd5"
 
 // ARM64Jump is B or BL.
-var ARM64Jump = Branch{Extensible: true, Bits: 28, nop: arm64NopBytes,
-	put: func(b []byte, offset uint64, _ bool) { setBits(b, 1<<26-1, uint32(offset>>2)) }}
+var ARM64Jump = Branch{Extensible: true, Bits: 28, nop: arm64NopBytes, Field: &jumpField}
 
-var arm64ConditionalBranch = Branch{Bits: 21, nop: arm64NopBytes,
-	put: func(b []byte, offset uint64, _ bool) { putImm19(b, offset) }}
-
-var arm64TestBranch = Branch{Bits: 16, nop: arm64NopBytes,
-	put: func(b []byte, offset uint64, _ bool) { setBits(b, 0x3fff<<5, uint32(offset)<<3) }}
+var (
+	arm64ConditionalBranch = Branch{Bits: 21, nop: arm64NopBytes, Field: &literalField}
+	arm64TestBranch        = Branch{Bits: 16, nop: arm64NopBytes, Field: &testField}
+)
 
 var arm64Code = []Mark{{0, "$x"}}
 
@@ -19,15 +17,15 @@ var (
 	arm64PageThunk = Thunk{Size: 12, Name: "veneer", Marks: arm64Code, Write: func(b []byte, addr, to uint64) {
 		arm64Address(b, addr, to)
 		words(b[4:], arm64Add|16<<5|16, arm64BR|16<<5)
-		putImm12(b[4:], to)
+		low12Fields[0].Put(b[4:], to)
 	}}
 	arm64FarThunk = Thunk{Size: 28, Name: "veneer", Marks: arm64Code, Write: func(b []byte, addr, to uint64) {
 		words(b, 0x10000011, // adr x17, .
 			arm64MovZ|16, arm64MovK|arm64Shift16|16, arm64MovK|2*arm64Shift16|16, arm64MovK|3*arm64Shift16|16,
 			0x8b110210, // add x16, x16, x17
 			arm64BR|16<<5)
-		for group, put := range putMovK {
-			put(b[4+4*group:], to-addr)
+		for group := range movFields {
+			movFields[group].Put(b[4+4*group:], to-addr)
 		}
 	}}
 )

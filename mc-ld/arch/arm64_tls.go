@@ -12,13 +12,13 @@ import "math"
 
 // What rewritten code needs.
 var (
-	arm64TPHigh      = Reloc{Of: TPOffset, Size: 4, Put: putImm16High, Max: math.MaxUint32}
-	arm64TPLow       = Reloc{Of: TPOffset, Size: 4, Put: putImm16}
-	arm64SlotPage    = Reloc{Of: TPSlot, From: Page, Size: 4, Put: putADRP, Min: -1 << 32, Max: 1<<32 - 1}
-	arm64SlotLoad    = Reloc{Of: TPSlot, Size: 4, Put: putLoad64, LowBits: true, Align: 7}
-	arm64SlotLiteral = Reloc{Of: TPSlot, From: Place, Size: 4, Put: putImm19, Min: -1 << 20, Max: 1<<20 - 1, Align: 3}
+	arm64TPHigh      = Reloc{Of: TPOffset, Size: 4, Field: &movFields[1], Max: math.MaxUint32}
+	arm64TPLow       = Reloc{Of: TPOffset, Size: 4, Field: &movFields[0]}
+	arm64SlotPage    = Reloc{Of: TPSlot, From: Page, Size: 4, Field: &adrpField, Min: -1 << 32, Max: 1<<32 - 1}
+	arm64SlotLoad    = Reloc{Of: TPSlot, Size: 4, Field: &low12Fields[3], LowBits: true, Align: 7}
+	arm64SlotLiteral = Reloc{Of: TPSlot, From: Place, Size: 4, Field: &literalField, Min: -1 << 20, Max: 1<<20 - 1, Align: 3}
 	arm64SlotHigh    = Reloc{Of: TPSlot, From: FromGOT, Size: 4, Put: putSigned16High, Min: -1 << 32, Max: 1<<32 - 1}
-	arm64SlotLow     = Reloc{Of: TPSlot, From: FromGOT, Size: 4, Put: putImm16}
+	arm64SlotLow     = Reloc{Of: TPSlot, From: FromGOT, Size: 4, Field: &movFields[0]}
 )
 
 // word returns the instruction at the place.

@@ -22,6 +22,8 @@ type Branch struct {
 	Via *Thunk
 	// Bits is the width of the signed offset, in bytes, that the instruction can hold.
 	Bits uint8
+	// Field holds the offset of a branch that has one state, and counts from its own address. The others have put.
+	Field *Field
 
 	bias uint8 // how far the program counter is ahead of the instruction
 	nop  string
@@ -89,7 +91,15 @@ func (b *Branch) Reaches(code []byte, place, to uint64) bool {
 
 // Aim makes the instruction go to a destination that it Reaches.
 func (b *Branch) Aim(code []byte, place, to uint64) {
-	b.put(code, uint64(b.Offset(place, to)), b.Changes(to))
+	b.store(code, uint64(b.Offset(place, to)), b.Changes(to))
+}
+
+func (b *Branch) store(code []byte, offset uint64, exchange bool) {
+	if b.Field != nil {
+		b.Field.Put(code, offset)
+	} else {
+		b.put(code, offset, exchange)
+	}
 }
 
 // IsStraight reports whether a branch is of the usual kind, which stays in its state and within reach by a margin,
@@ -108,7 +118,7 @@ func (b *Branch) TryStraight(code []byte, place, value uint64) bool {
 	if !b.IsStraight(code, place, value, 0) {
 		return false
 	}
-	b.put(code, value-place, false)
+	b.store(code, value-place, false)
 	return true
 }
 

@@ -16,6 +16,11 @@ func field(of Operand, from Origin, put func([]byte, uint64)) Reloc {
 	return Reloc{Of: of, From: from, Size: 4, Put: put}
 }
 
+// inField is field for a place that a Field can describe.
+func inField(of Operand, from Origin, f *Field) Reloc {
+	return Reloc{Of: of, From: from, Size: 4, Field: f}
+}
+
 func (r Reloc) of(of Operand, from Origin) Reloc {
 	r.Of, r.From = of, from
 	return r

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"debug/elf"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -165,7 +166,8 @@ func (l *linker) dynamicSymbolChunks(offset uint64) []chunk {
 			}
 			l.prefetchGlobals(ids[:len(some)])
 			for i, s := range some {
-				sym, _ := l.globalSymbol(s.id)
+				var sym elf.Sym64
+				l.globalSymbol(&sym, s.id)
 				sym.Name = s.offset
 				l.enc.PutSymbol(out[i*size:], &sym)
 			}

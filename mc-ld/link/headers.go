@@ -23,6 +23,7 @@ type fileLayout struct {
 	fileSize uint64
 
 	shortcuts *shortcuts
+	forms     []form // by type of relocation; nil if none has one
 	twins     twins
 }
 

@@ -111,6 +111,7 @@ type worker struct {
 
 	// Scratch.
 	chosen                       [2][]symtabEntry
+	symbols                      []elf.Sym64
 	someRecords                  []frameRecord
 	indexes, shndxs, nameOffsets []uint32
 	buffer, packed               []byte

@@ -102,6 +102,9 @@ func (f *file) sectionOf(i uint32) secID {
 	return 0
 }
 
+// nearSections returns as much of f.secs as a symbol's own field can name.
+func (f *file) nearSections() []secID { return f.secs[:min(len(f.secs), int(elf.SHN_LORESERVE))] }
+
 // symbolName returns the name of symbol i as the file spells it, or its section's name for a section symbol.
 func (f *file) symbolName(i uint32) string {
 	s := &f.syms[i]

@@ -148,7 +148,7 @@ const (
 
 // isWord reports whether a relocation stores a whole address, as the loader's relocations do.
 func (l *linker) isWord(kind *arch.Reloc) bool {
-	return kind.From == arch.Zero && kind.Put == nil && kind.Branch == nil && !kind.Negate && uint64(kind.Size) == l.word()
+	return kind.From == arch.Zero && kind.IsNumber() && uint64(kind.Size) == l.word()
 }
 
 // loaderMeasures reports whether a relocation stores a distance that the loader can work out.

@@ -92,20 +92,21 @@ func (l *linker) relocateOne(p *patch, rels []elf.Rela64, i int) (skip int) {
 	return skip
 }
 
+const pageMask = ^uint64(0xfff)
+
 // measure returns a relocation's value, given its operand plus its addend.
 func (l *linker) measure(kind *arch.Reloc, value, place uint64) uint64 {
-	const page = ^uint64(0xfff)
 	switch kind.From {
 	case arch.Place:
 		value -= place
 	case arch.AlignedPlace:
 		value -= place &^ 3
 	case arch.Page:
-		value = value&page - place&page
+		value = value&pageMask - place&pageMask
 	case arch.FromGOT:
 		value -= l.gotBase()
 	case arch.FromGOTPage:
-		value -= l.gotBase() & page
+		value -= l.gotBase() & pageMask
 	case arch.StaticBase:
 		value -= l.staticBase()
 	}
@@ -135,18 +136,18 @@ func (l *linker) store(kind *arch.Reloc, b []byte, value uint64) bool {
 }
 
 func storeField(kind *arch.Reloc, b []byte, value uint64) {
-	if kind.Put != nil {
+	switch {
+	case kind.Field != nil:
+		kind.Field.Put(b, value)
+	case kind.Put != nil:
 		kind.Put(b, value)
-		return
-	}
-	switch kind.Size {
-	case 1:
+	case kind.Size == 1:
 		b[0] = byte(value)
-	case 2:
+	case kind.Size == 2:
 		binary.LittleEndian.PutUint16(b, uint16(value))
-	case 4:
+	case kind.Size == 4:
 		binary.LittleEndian.PutUint32(b, uint32(value))
-	case 8:
+	case kind.Size == 8:
 		binary.LittleEndian.PutUint64(b, value)
 	}
 }

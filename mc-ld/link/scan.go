@@ -74,7 +74,7 @@ func (l *linker) scanRelocations() {
 	par.ForWorker(len(l.files), func(worker, i int) {
 		s, f := &scanners[worker], l.files[i]
 		if s.marks = nil; !l.cfg.GCSections && f.shared == nil {
-			s.gathered = l.standings(s.gathered[:0], f)
+			s.gathered = l.standings(s.gathered, f)
 			s.known[i] = s.gathered
 		}
 		for id := f.firstSec; id < f.endSec && !l.cfg.GCSections; id++ {

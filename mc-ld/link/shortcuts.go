@@ -44,7 +44,7 @@ func (l *linker) chooseShortcuts() {
 		if k.Of != arch.Symbol && k.Of != arch.Call || k.Rewrite != nil {
 			continue
 		}
-		plain := k.Put == nil && !k.Negate && k.Align == 0
+		plain := k.IsNumber() && k.Align == 0
 		unchecked := k.Min == 0 && k.Max == 0
 		holdsSigned := unchecked || k.Min <= -1<<31 && k.Max >= 1<<31-1
 		switch {
@@ -62,6 +62,7 @@ func (l *linker) chooseShortcuts() {
 			s.way = byTable
 		}
 		s.calls = k.Of == arch.Call
+		l.addForm(typ, k)
 	}
 }
 
@@ -72,8 +73,14 @@ func (l *linker) relocate(p *patch, rels []elf.Rela64) {
 		return
 	}
 	p.targets, p.plt = p.file.targets, l.addr(l.made.plt)
+	instructions := l.forms != nil && l.secs[p.sec].Flags&elf.SHF_EXECINSTR != 0
 	for i := 0; i < len(rels); i++ {
-		if i += p.putNumbers(rels[i:], l.shortcuts); i < len(rels) && !l.takeShortcut(p, rels, i) {
+		if instructions {
+			i += p.putInstructions(rels[i:], l.forms)
+		} else {
+			i += p.putNumbers(rels[i:], l.shortcuts)
+		}
+		if i < len(rels) && !l.takeShortcut(p, rels, i) {
 			i += l.relocateOne(p, rels, i)
 		}
 	}

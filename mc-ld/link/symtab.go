@@ -3,12 +3,11 @@ package link
 import (
 	"debug/elf"
 	"encoding/binary"
-	"math"
+	"slices"
 	"strings"
 
 	"mc/lib/elffile"
 	"mc/lib/mem"
-	"mc/mc-ld/config"
 )
 
 // symtabPart is one file's share of the symbol table and of its names.
@@ -81,25 +80,8 @@ func (l *linker) planSymtab() {
 func (l *linker) chooseSymbols(w *worker, f *file) {
 	part, retained := &f.symtab, l.symtab.retained
 	locals, globals := w.chosen[0][:0], w.chosen[1][:0]
-	referred := l.referredLocals(f)
-	if len(f.strtab) > 16*len(f.syms) { // or the names are few and near
-		prefetchNames(w, f, f.syms[:f.firstGlobal])
-	}
-	var marks ['z' - 'a' + 1]int32 // ARM code has a "$x" or "$d" for each function, and they share their names
-	for i := uint32(1); i < f.firstGlobal && f.shared == nil; i++ {
-		name, ok := l.keepsLocal(f, i, referred != nil && referred[i])
-		if !ok || retained != nil && !retained[name] && !l.writesRelocs() {
-			continue
-		}
-		if isBareMark(name) && part.nameSize <= math.MaxInt32 {
-			first := &marks[name[1]-'a']
-			if *first != 0 {
-				locals = append(locals, symtabEntry{i, *first})
-				continue
-			}
-			*first = ^int32(part.nameSize)
-		}
-		locals, part.nameSize = append(locals, symtabEntry{i, int32(len(name))}), part.nameSize+uint64(len(name)+1)
+	if f.shared == nil {
+		locals, part.nameSize = l.chooseLocals(w, f, locals)
 	}
 	part.localNameSize = part.nameSize
 	for i, id := range f.ids {
@@ -136,64 +118,6 @@ func (l *linker) keepsSpelling(f *file, index uint32) bool {
 	return len(f.versioned) > 0 && l.relocatable() && strings.Contains(f.symbolName(index), "@")
 }
 
-// referredLocals marks the local symbols that written relocations refer to, if -x or -X would drop them.
-// A section symbol and an offset cannot always stand in: not for a GOT slot, nor for an ARM function's state.
-func (l *linker) referredLocals(f *file) []bool {
-	if !l.writesRelocs() || l.cfg.Discard != config.DiscardAll && l.cfg.Discard != config.DiscardTemporary {
-		return nil
-	}
-	referred := make([]bool, f.firstGlobal)
-	for id := f.firstSec; id < f.endSec; id++ {
-		for _, r := range l.inputs[id].rels {
-			if index := elf.R_SYM64(r.Info); index < f.firstGlobal {
-				referred[index] = true
-			}
-		}
-	}
-	return referred
-}
-
-// isBareMark reports whether a name is that of a mapping symbol, with no suffix.
-func isBareMark(name string) bool { return len(name) == 2 && name[0] == '$' && name[1]-'a' <= 'z'-'a' }
-
-// localName is mem.CString, without a search for the end of the commonest names.
-func (f *file) localName(offset uint32) string {
-	if end := int(offset) + 2; end < len(f.strtab) && f.strtab[end] == 0 && isBareMark(mem.String(f.strtab[offset:end])) {
-		return mem.String(f.strtab[offset:end])
-	}
-	return mem.CString(f.strtab, offset)
-}
-
-func (l *linker) keepsLocal(f *file, i uint32, referred bool) (string, bool) {
-	sym := &f.syms[i]
-	sec := &l.secs[f.sectionOf(i)]
-	if elf.ST_TYPE(sym.Info) == elf.STT_SECTION {
-		return "", false
-	}
-	if sec.Out == 0 && sym.Shndx != uint16(elf.SHN_ABS) {
-		// A group's signature may be a symbol of the group section itself.
-		shndx := f.shndx(i)
-		if !l.keepsGroups() || int(shndx) >= len(f.elf.Sections) || elf.SectionType(f.elf.Sections[shndx].Type) != elf.SHT_GROUP {
-			return "", false
-		}
-		return f.symbolName(i), true
-	}
-	name := f.localName(sym.Name)
-	temporary, inMerged := strings.HasPrefix(name, ".L"), sec.Flags&elf.SHF_MERGE != 0
-	if referred || l.relocatable() && inMerged { // a reference through the section's symbol could name another piece
-		return name, true
-	}
-	switch l.cfg.Discard {
-	case config.DiscardAll:
-		return name, l.writesRelocs() && strings.HasPrefix(name, "$") // a mapping symbol
-	case config.DiscardTemporary:
-		return name, !temporary
-	case config.DiscardMerged:
-		return name, !temporary || !inMerged
-	}
-	return name, true
-}
-
 func (l *linker) numberSymbols(f *file) {
 	part := &f.symtab
 	part.localIndexes = make([]uint32, f.firstGlobal)
@@ -227,10 +151,10 @@ func (l *linker) placeSymbol(sym *elf.Sym64, out uint32, addr uint64) uint32 {
 	return 0
 }
 
-// globalSymbol returns a global symbol as the output's tables show it, without its name, and its extended section index.
-func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
+// globalSymbol fills in a global symbol as the output shows it, but for its name, and returns its extended section index.
+func (l *linker) globalSymbol(sym *elf.Sym64, id symID) (extended uint32) {
 	s, state := &l.syms[id], l.states[id]
-	sym = *l.elfSymbol(l.defs[id])
+	*sym = *l.elfSymbol(l.defs[id])
 	bind, kind, visibility := elf.ST_BIND(sym.Info), elf.ST_TYPE(sym.Info), elf.STV_DEFAULT
 	if state.flags&hidden != 0 {
 		visibility = elf.STV_HIDDEN
@@ -256,47 +180,62 @@ func (l *linker) globalSymbol(id symID) (sym elf.Sym64, extended uint32) {
 	case state.rank <= sharedDef && s.attrs&isCopy == 0:
 		sym.Shndx, sym.Value, sym.Size = uint16(elf.SHN_UNDEF), s.addr, 0
 	case s.sec != 0:
-		extended = l.placeSymbol(&sym, l.secs[s.sec].Out, s.addr)
+		extended = l.placeSymbol(sym, l.secs[s.sec].Out, s.addr)
 	case state.rank == commonDef:
 		sym.Value = l.commons[id].align
 	case l.defs[id].file == 0:
-		extended = l.placeSymbol(&sym, l.defined[id]().Out, s.addr)
+		extended = l.placeSymbol(sym, l.defined[id]().Out, s.addr)
 	}
-	return sym, extended
+	return extended
 }
 
 // writeSymbols writes entries of a file, whose names start at nameOffset. l.xindex gets their extended section indexes.
-func (l *linker) writeSymbols(out []byte, f *file, entries []symtabEntry, first uint32, nameOffset uint64) {
-	size := l.enc.SymbolSize()
-	for i, e := range entries {
-		if i%symbolsAhead == 0 && e.nameLen >= 0 { // among mapping symbols, all lies in order
-			l.prefetchEntries(f, entries[i:min(i+symbolsAhead, len(entries))])
+func (l *linker) writeSymbols(w *worker, out []byte, f *file, entries []symtabEntry, first uint32, nameOffset uint64) {
+	table := mem.View[elf.Sym64](out)
+	if !l.enc.Is64 {
+		w.symbols = slices.Grow(w.symbols[:0], len(entries))[:len(entries)]
+		table = w.symbols
+	}
+	for done := 0; done < len(entries); {
+		some := entries[done:min(done+symbolsAhead, len(entries))]
+		if some[0].nameLen >= 0 { // among mapping symbols, all lies in order
+			l.prefetchEntries(f, some)
 		}
-		var sym elf.Sym64
-		var extended uint32
-		if e.index >= f.firstGlobal {
-			sym, extended = l.globalSymbol(f.ids[e.index-f.firstGlobal])
-		} else if sym = f.syms[e.index]; sym.Shndx != uint16(elf.SHN_ABS) {
-			id := f.sectionOf(e.index)
-			sec := &l.secs[id]
-			addr := sec.Addr + sym.Value
-			if sec.Flags&elf.SHF_EXECINSTR == 0 && l.inputs[id].kind == frames {
-				addr = min(addr, sec.Addr+sec.Size)
-			} else if sec.Flags&elf.SHF_MERGE != 0 {
-				addr = l.addressIn(id, sym.Value)
+		for i := 0; i < len(some); i++ {
+			if some[i].index < f.firstGlobal {
+				if i += l.putPlainLocals(table[done+i:], f, some[i:]); i == len(some) {
+					break
+				}
 			}
-			extended = l.placeSymbol(&sym, sec.Out, addr)
+			var extended uint32
+			if index := some[i].index; index < f.firstGlobal {
+				extended = l.localSymbol(&table[done+i], f, index)
+			} else {
+				extended = l.globalSymbol(&table[done+i], f.ids[index-f.firstGlobal])
+			}
+			if extended != 0 {
+				binary.LittleEndian.PutUint32(l.xindex[4*(int(first)+done+i):], extended)
+			}
 		}
+		nameOffset = putNames(table[done:], some, f.symtab.firstName, nameOffset)
+		done += len(some)
+	}
+	for i := 0; !l.enc.Is64 && i < len(table); i++ {
+		l.enc.PutSymbol(out[i*l.enc.SymbolSize():], &table[i])
+	}
+}
+
+// putNames gives the symbols their names, from offset next in .strtab, and returns the offset after those.
+func putNames(table []elf.Sym64, entries []symtabEntry, firstName, next uint64) uint64 {
+	table = table[:len(entries)]
+	for i, e := range entries {
 		if e.nameLen < 0 {
-			sym.Name = uint32(f.symtab.firstName) + uint32(^e.nameLen)
+			table[i].Name = uint32(firstName) + uint32(^e.nameLen)
 		} else {
-			sym.Name, nameOffset = uint32(nameOffset), nameOffset+uint64(e.nameLen)+1
-		}
-		l.enc.PutSymbol(out[i*size:], &sym)
-		if extended != 0 {
-			binary.LittleEndian.PutUint32(l.xindex[4*(int(first)+i):], extended)
+			table[i].Name, next = uint32(next), next+uint64(e.nameLen)+1
 		}
 	}
+	return next
 }
 
 func (l *linker) writeSymbolNames(out []byte, f *file) {
@@ -343,14 +282,14 @@ func (l *linker) symtabChunks(symtab, strtab uint64) []chunk {
 	}
 	for _, f := range l.files {
 		p := &f.symtab
-		chunks = append(chunks, chunk{symtab + uint64(p.firstLocal)*size, uint64(len(p.locals)) * size, func(_ *worker, out []byte) {
-			l.writeSymbols(out, f, p.locals, p.firstLocal, p.firstName)
+		chunks = append(chunks, chunk{symtab + uint64(p.firstLocal)*size, uint64(len(p.locals)) * size, func(w *worker, out []byte) {
+			l.writeSymbols(w, out, f, p.locals, p.firstLocal, p.firstName)
 		}})
 	}
 	for _, f := range l.files {
 		p := &f.symtab
-		chunks = append(chunks, chunk{symtab + uint64(p.firstGlobal)*size, uint64(len(p.globals)) * size, func(_ *worker, out []byte) {
-			l.writeSymbols(out, f, p.globals, p.firstGlobal, p.firstName+p.localNameSize)
+		chunks = append(chunks, chunk{symtab + uint64(p.firstGlobal)*size, uint64(len(p.globals)) * size, func(w *worker, out []byte) {
+			l.writeSymbols(w, out, f, p.globals, p.firstGlobal, p.firstName+p.localNameSize)
 		}})
 	}
 	for _, f := range l.files {

@@ -34,25 +34,12 @@ func (l *linker) findTargets(w *worker, f *file) {
 	prefetchTable(f.secs)
 	prefetchTable(l.secs[f.firstSec:f.endSec])
 	l.prefetchPieces(f, int(f.firstGlobal), true)
-	for i := range f.firstGlobal {
-		id, sym := f.sectionOf(i), &f.syms[i]
-		switch sec := &l.secs[id]; {
-		case elf.ST_TYPE(sym.Info) == elf.STT_GNU_IFUNC || i == 0 || sym.Shndx == uint16(elf.SHN_ABS):
-			targets[i] = notPlain
-		case sec.Out == 0 && f.mayHaveTwin(f.shndx(i)):
-			targets[i] = notPlain
-		case sec.Out == 0:
-			targets[i] = gone
-		case sec.Flags&elf.SHF_MERGE == 0:
-			targets[i] = plainTarget(sec.Addr + sym.Value)
-		case elf.ST_TYPE(sym.Info) != elf.STT_SECTION:
-			targets[i] = plainTarget(l.mergedAddress(id, sym.Value))
-		case sym.Value == 0:
-			targets[i] = firstMerge + relocTarget(l.inputs[id].extra)
-		default:
-			targets[i] = notPlain
+	for i := uint32(0); i < f.firstGlobal; i++ {
+		if i += l.findPlainLocals(targets[i:f.firstGlobal], f.syms[i:], f.nearSections()); i < f.firstGlobal {
+			targets[i] = l.localTarget(f, i)
 		}
 	}
+	targets[0] = notPlain
 	syms, globals := l.syms, targets[f.firstGlobal:]
 	for i, id := range f.ids {
 		switch s := &syms[id]; {
@@ -65,4 +52,38 @@ func (l *linker) findTargets(w *worker, f *file) {
 		}
 	}
 	f.targets = targets
+}
+
+// findPlainLocals fills in targets for as long as the symbols simply move with their sections, and returns how many it has.
+//
+//go:noinline
+func (l *linker) findPlainLocals(targets []relocTarget, syms []elf.Sym64, secs []secID) uint32 {
+	syms = syms[:len(targets)]
+	for i := range syms {
+		sym := &syms[i]
+		if int(sym.Shndx) >= len(secs) || elf.ST_TYPE(sym.Info) == elf.STT_GNU_IFUNC {
+			return uint32(i)
+		}
+		sec := &l.secs[secs[sym.Shndx]]
+		if sec.Out == 0 || sec.Flags&elf.SHF_MERGE != 0 {
+			return uint32(i)
+		}
+		targets[i] = plainTarget(sec.Addr + sym.Value)
+	}
+	return uint32(len(syms))
+}
+
+func (l *linker) localTarget(f *file, i uint32) relocTarget {
+	id, sym := f.sectionOf(i), &f.syms[i]
+	switch sec := &l.secs[id]; {
+	case elf.ST_TYPE(sym.Info) == elf.STT_GNU_IFUNC || sym.Shndx == uint16(elf.SHN_ABS):
+	case sec.Out == 0 && f.mayHaveTwin(f.shndx(i)):
+	case sec.Out == 0:
+		return gone
+	case sec.Flags&elf.SHF_MERGE == 0 || elf.ST_TYPE(sym.Info) != elf.STT_SECTION:
+		return plainTarget(l.addressIn(id, sym.Value))
+	case sym.Value == 0:
+		return firstMerge + relocTarget(l.inputs[id].extra)
+	}
+	return notPlain
 }

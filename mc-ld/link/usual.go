@@ -2,6 +2,7 @@ package link
 
 import (
 	"debug/elf"
+	"slices"
 
 	"mc/lib/mem"
 	"mc/mc-ld/arch"
@@ -77,15 +78,20 @@ func (f *file) localAttrs(index uint32) (secID, attr) {
 	}
 }
 
-// standings appends the standing of each of a file's symbols. Gathered at once, their misses in the cache overlap.
-func (l *linker) standings(all []standing, f *file) []standing {
+// standings returns the standing of each of a file's symbols, in room. Gathered at once, their misses in the cache overlap.
+func (l *linker) standings(room []standing, f *file) []standing {
 	mem.PrefetchEach(l.syms, cacheful(f.ids))
-	for index := range f.firstGlobal {
-		_, attrs := f.localAttrs(index)
-		all = append(all, attrs.standing())
+	all := slices.Grow(room[:0], len(f.syms))[:len(f.syms)]
+	locals, secs := f.syms[:f.firstGlobal], f.nearSections()
+	for i := range locals {
+		var has standing // the scan looks again at any that has none
+		if sym := &locals[i]; int(sym.Shndx) < len(secs) && secs[sym.Shndx] != 0 && elf.ST_TYPE(sym.Info) != elf.STT_GNU_IFUNC {
+			has = isPlace
+		}
+		all[i] = has
 	}
-	for _, id := range f.ids {
-		all = append(all, l.attrsOf(id).standing())
+	for i, id := range f.ids {
+		all[len(locals)+i] = l.attrsOf(id).standing()
 	}
 	return all
 }
