@@ -17,10 +17,12 @@ require (
 	mc/mc-ld v0.0.0
 )
 
-require golang.org/x/arch v0.33.0 // indirect
+require (
+	github.com/zeebo/xxh3 v1.2.1 // indirect
+	golang.org/x/arch v0.33.0 // indirect
+)
 
 require (
-	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
 	github.com/klauspost/compress v1.21.0 // indirect
 	mc/mc-as v0.0.0

@@ -175,7 +175,7 @@ func (l *linker) addThunks() {
 		}
 	}
 	const span = 256
-	stranded := make([][]branch, len(s.watched)/span+1)
+	stranded := make([]strandedBranches, len(s.watched)/span+1)
 	l.eachSpan(len(s.watched), span, func(_ *worker, from, to int) {
 		for i := from; i < to; i++ {
 			if id := s.watched[i]; (reachesAll(id) || l.findStranded(&stranded[from/span], id)) && fresh {
@@ -184,16 +184,38 @@ func (l *linker) addThunks() {
 		}
 	})
 	s.watched = slices.DeleteFunc(s.watched, func(id secID) bool { return id == 0 })
-	for _, branches := range stranded {
-		for i := range branches {
-			l.serve(&branches[i])
+	for _, some := range stranded {
+		for i := range some.list {
+			l.serve(&some.list[i])
 		}
+	}
+}
+
+// strandedBranches lists branches that need something that is not there yet. It holds only the first of neighbours
+// that want the same thunk. That nearly always serves them all, and the next round looks at them again.
+type strandedBranches struct {
+	list   []branch
+	listed map[neighbours]bool
+}
+
+type neighbours struct {
+	want thunkKey
+	kind *arch.Branch
+	area uint64
+}
+
+func (s *strandedBranches) add(b *branch, want thunkKey) {
+	if s.listed == nil {
+		s.listed = map[neighbours]bool{}
+	}
+	if n := (neighbours{want, b.Branch, b.place >> (b.Bits - 4)}); !s.listed[n] {
+		s.list, s.listed[n] = append(s.list, *b), true
 	}
 }
 
 // findStranded lists the branches of a section that need something that is not there yet.
 // It reports whether all are in reach with the margin to spare.
-func (l *linker) findStranded(stranded *[]branch, id secID) (safe bool) {
+func (l *linker) findStranded(stranded *strandedBranches, id secID) (safe bool) {
 	in, kinds := &l.inputs[id], l.arch.Relocs
 	if !l.isHost(id) {
 		return true
@@ -223,7 +245,7 @@ func (l *linker) findStranded(stranded *[]branch, id secID) (safe bool) {
 		pad, needed := l.padFor(&b)
 		safe = false
 		if l.impossible(&b) == "" && (l.thunkInReach(&b) == nil || needed && l.nearest(pad, b.to) == nil) {
-			*stranded = append(*stranded, b)
+			stranded.add(&b, l.thunkFor(&b))
 		}
 	}
 	return safe

@@ -10,7 +10,7 @@ import (
 	"io"
 	"math/rand/v2"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"mc/lib/mem"
 )
@@ -37,8 +37,8 @@ func buildIDStyle(style string) (int, func() hash.Hash) {
 		return sha1.Size, sha1.New
 	case "sha256":
 		return sha256.Size, sha256.New
-	case "fast": // as long as GNU ld's default. Not xxh3, whose probing of the processor costs 0.3 ms at every start.
-		return sha1.Size, func() hash.Hash { return xxhash.New() }
+	case "fast": // as long as GNU ld's default.
+		return sha1.Size, func() hash.Hash { return xxh3.New128() }
 	}
 	return 0, nil
 }
