@@ -14,5 +14,5 @@ import (
 
 func main() {
 	debug.SetGCPercent(-1) // nearly all that a link allocates is in use until it ends
-	os.Exit(driver.Main(os.Args, func() { debug.SetGCPercent(60) }))
+	os.Exit(driver.Main(os.Args, func() { debug.SetGCPercent(100) }))
 }

@@ -5,6 +5,7 @@ package output
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -116,10 +117,27 @@ func (f *File) Reserve(size int64) error {
 	if f.Stream || size == 0 {
 		return nil
 	}
-	if err := reserve(f.File, size); err != nil {
+	if err := reserve(f.File, 0, size); err != nil {
 		return f.Fault(err)
 	}
 	return nil
+}
+
+// Appender returns a writer for a file of unknown size, which reserves the room for each write.
+func (f *File) Appender() io.Writer { return &appender{file: f} }
+
+type appender struct {
+	file *File
+	size int64
+}
+
+func (a *appender) Write(b []byte) (int, error) {
+	if a.size += int64(len(b)); !a.file.Stream && len(b) > 0 {
+		if err := reserve(a.file.File, a.size-int64(len(b)), int64(len(b))); err != nil {
+			return 0, err
+		}
+	}
+	return a.file.Write(b)
 }
 
 // Prepare has the kernel put single pages of its cache under reserved bytes. Unlike writes, calls of it run side by side.

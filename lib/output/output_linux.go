@@ -27,10 +27,10 @@ func giveName(f *os.File, path string) error {
 
 // reserve allocates blocks up front. That also spares the rename a flush of delayed blocks on ext4:
 // replacing a 200 MiB file takes 82 ms instead of 184.
-func reserve(f *os.File, size int64) error {
-	err := unix.Fallocate(int(f.Fd()), 0, 0, size)
+func reserve(f *os.File, offset, size int64) error {
+	err := unix.Fallocate(int(f.Fd()), 0, offset, size)
 	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, unix.EINTR) {
-		return f.Truncate(size)
+		return f.Truncate(offset + size)
 	}
 	return err
 }

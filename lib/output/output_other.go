@@ -12,6 +12,6 @@ func createUnnamed(string, fs.FileMode) (*os.File, error) { return nil, errors.E
 
 func giveName(*os.File, string) error { return errors.ErrUnsupported }
 
-func reserve(f *os.File, size int64) error { return f.Truncate(size) }
+func reserve(f *os.File, offset, size int64) error { return f.Truncate(offset + size) }
 
 func prepare(_ *os.File, _, _ int64) {}

@@ -3,7 +3,6 @@ package layout
 import (
 	"debug/elf"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -154,7 +153,7 @@ func FuzzLayout(f *testing.F) {
 			if cfg.Kind != config.Relocatable {
 				checkMembers(t, l, h)
 			}
-			l.WriteMap(&MapWriter{Writer: io.Discard}, func(SectionID) {})
+			l.WriteMap(NewMapWriter(nil, true), func(SectionID, uint64, string) {})
 		} else if err.Error() == "" {
 			t.Error("an error has no text")
 		}

@@ -2,7 +2,6 @@ package link
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"debug/elf"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"mc/lib/par"
 	"mc/mc-ld/layout"
 )
 
@@ -29,11 +29,12 @@ func (l *linker) writeMap() {
 	}
 	write := func(to io.Writer) error {
 		w := bufio.NewWriterSize(to, 64<<10)
+		p := &par.Printer{Out: w}
 		if path != "" {
-			l.printMap(w)
+			l.printMap(p)
 		}
 		if l.cfg.Cref {
-			l.printCrossReferences(w)
+			l.printCrossReferences(p)
 		}
 		return w.Flush()
 	}
@@ -47,7 +48,7 @@ func (l *linker) writeMap() {
 		return
 	}
 	defer file.Abort()
-	if err := write(file); err != nil {
+	if err := write(file.Appender()); err != nil {
 		l.log.fail(file.Fault(err))
 		return
 	}
@@ -65,94 +66,84 @@ func (l *linker) mapPath(path string) string {
 	return path
 }
 
-func (l *linker) printMap(out *bufio.Writer) {
-	w := &layout.MapWriter{Writer: out, Is64: l.arch.Is64}
-	text := l.mapFiles()
-	l.mapExtractions(out)
-	heading := "\nDiscarded input sections\n\n"
-	for _, f := range l.files {
-		if lines := text.discarded(f); len(lines) > 0 {
-			_, _ = out.WriteString(heading) // the writer remembers a failure
-			_, _ = out.Write(lines)
-			heading = ""
-		}
+// printMap words the bulk of a map on all cores, a little at a time.
+func (l *linker) printMap(p *par.Printer) {
+	names := make([]string, len(l.files))
+	for i, f := range l.files {
+		names[i] = f.String()
 	}
-	fmt.Fprint(out, "\nMemory Configuration\n\n")
-	l.layout.WriteRegions(w)
-	fmt.Fprint(out, "\nLinker script and memory map\n\n")
+	names[l.own.id] = "linker stubs"
+	l.mapExtractions(p)
+	l.mapDiscarded(p, names)
+
+	// The script's lines are few. They come first, with notes of where those of each input section belong.
+	type member struct {
+		id    secID
+		after int
+		gap   uint64
+		fill  string
+	}
+	members, script := make([]member, 1, len(l.secs)), layout.NewMapWriter(nil, l.arch.Is64)
+	script.Line("\nMemory Configuration\n")
+	l.layout.WriteRegions(script)
+	script.Line("\nLinker script and memory map\n")
+	l.mapInputs(script)
+	l.layout.WriteMap(script, func(id secID, gap uint64, fill string) {
+		members = append(members, member{id, len(script.Text), gap, fill})
+	})
+	script.Line(fmt.Sprintf("OUTPUT(%s %s)", l.outputPath(), [...]string{l.arch.Formats[0], "binary", "ihex"}[l.format]))
+
+	symbols, ends := l.symbolsBySection()
+	p.Print(len(members)-1, membersPerBatch, func(s *par.Sheet, i int) {
+		m, id := &members[i+1], members[i+1].id
+		w := layout.NewMapWriter(append(s.Text, script.Text[members[i].after:m.after]...), l.arch.Is64)
+		w.Gap(m.gap, l.secs[id].Addr, m.fill)
+		if l.has(id) {
+			w.Extent(1, l.sectionName(id), l.secs[id].Addr, l.secs[id].Size, names[l.inputs[id].file])
+		}
+		for _, symbol := range symbols[ends[id-1]:ends[id]] {
+			w.Symbol(l.syms[symbol].addr, l.nameOf(symbol))
+		}
+		s.Keep(w.Text)
+	})
+	_, _ = p.Out.Write(script.Text[members[len(members)-1].after:]) // the writer remembers a failure
+}
+
+// What one worker words at a time.
+const (
+	membersPerBatch = 512
+	namesPerBatch   = 256
+	filesPerBatch   = 16
+)
+
+func (l *linker) mapInputs(w *layout.MapWriter) {
 	for _, it := range l.items {
 		switch {
 		case it.group > 0:
-			fmt.Fprintln(out, "START GROUP")
+			w.Line("START GROUP")
 		case it.group < 0:
-			fmt.Fprintln(out, "END GROUP")
+			w.Line("END GROUP")
 		case it.file != nil:
-			fmt.Fprintln(out, "LOAD", it.file.path)
+			w.Line("LOAD " + it.file.path)
 		case it.library.path != "":
-			fmt.Fprintln(out, "LOAD", it.library.path)
+			w.Line("LOAD " + it.library.path)
 		}
 	}
-	l.layout.WriteMap(w, func(id secID) { _, _ = out.Write(text.member(l.files[l.inputs[id].file], id)) })
-	fmt.Fprintf(out, "OUTPUT(%s %s)\n", l.outputPath(), [...]string{l.arch.Formats[0], "binary", "ihex"}[l.format])
 }
 
-// mapText is the bulk of a map: for each file, the lines for each section and its symbols,
-// and then those for its discarded sections.
-type mapText struct {
-	byFile [][]byte
-	ends   []int // by section
-}
-
-func (t *mapText) start(f *file, id secID) int {
-	if id == f.firstSec {
-		return 0
-	}
-	return t.ends[id-1]
-}
-
-func (t *mapText) member(f *file, id secID) []byte { return t.byFile[f.id][t.start(f, id):t.ends[id]] }
-
-func (t *mapText) discarded(f *file) []byte { return t.byFile[f.id][t.start(f, f.endSec):] }
-
-// mapFiles words that on all cores.
-func (l *linker) mapFiles() *mapText {
-	symbols := l.collectSymbols(func(id symID) bool { return l.secs[l.syms[id].sec].Out != 0 })
+// symbolsBySection returns the global symbols by section and then by address, and where those of each section end.
+func (l *linker) symbolsBySection() (symbols []symID, ends []uint32) {
+	symbols = l.collectSymbols(func(id symID) bool { return l.secs[l.syms[id].sec].Out != 0 })
 	sortByKey(symbols, func(id symID) uint64 { return l.syms[id].addr })
 	sortByKey(symbols, func(id symID) uint64 { return uint64(l.syms[id].sec) })
-	all := &mapText{make([][]byte, len(l.files)), make([]int, len(l.secs))}
-	l.each(len(l.files), func(worker *worker, i int) {
-		text := bytes.NewBuffer(worker.buffer[:0])
-		w, f := &layout.MapWriter{Writer: text, Is64: l.arch.Is64}, l.files[i]
-		name := f.String()
-		if f == l.own {
-			name = "linker stubs"
-		}
-		next, _ := slices.BinarySearchFunc(symbols, f.firstSec, func(id symID, sec secID) int { return cmp.Compare(l.syms[id].sec, sec) })
-		for id := f.firstSec; id < f.endSec; id++ {
-			if l.has(id) {
-				w.Extent(1, l.sectionName(id), l.secs[id].Addr, l.secs[id].Size, name)
-			}
-			for ; next < len(symbols) && l.syms[symbols[next]].sec == id; next++ {
-				w.Symbol(l.syms[symbols[next]].addr, l.nameOf(symbols[next]))
-			}
-			all.ends[id] = text.Len()
-		}
-		l.mapDiscarded(w, f, name)
-		worker.buffer = text.Bytes()
-		all.byFile[i] = worker.contents.Copy(worker.buffer)
-	})
-	return all
-}
-
-// prettyNames demangles on all cores.
-func (l *linker) prettyNames(ids []symID) []string {
-	names := make([]string, len(ids))
-	l.eachSpan(len(ids), 64, func(_ *worker, from, to int) {
-		for i := from; i < to; i++ {
-			names[i] = l.nameOf(ids[i])
-		}
-	})
-	return names
+	ends = make([]uint32, len(l.secs))
+	for _, id := range symbols {
+		ends[l.syms[id].sec]++
+	}
+	for id := 1; id < len(ends); id++ {
+		ends[id] += ends[id-1]
+	}
+	return symbols, ends
 }
 
 // inColumn pads text to a width, or ends its line and pads the next if it leaves no gap.
@@ -163,39 +154,49 @@ func inColumn(text string, width int) string {
 	return text + strings.Repeat(" ", width-len(text))
 }
 
-func (l *linker) mapExtractions(w io.Writer) {
-	if len(l.extractions) > 0 {
-		fmt.Fprint(w, "Archive member included to satisfy reference by file (symbol)\n\n")
-	}
-	reasons := make([]symID, len(l.extractions))
-	for i, e := range l.extractions {
-		reasons[i] = e.symbol
-	}
-	for i, name := range l.prettyNames(reasons) {
+func (l *linker) mapExtractions(p *par.Printer) {
+	p.Print(len(l.extractions), namesPerBatch, func(s *par.Sheet, i int) {
+		if i == 0 {
+			s.Text = append(s.Text, "Archive member included to satisfy reference by file (symbol)\n\n"...)
+		}
 		e := l.extractions[i]
 		reason := "(--whole-archive)"
 		if e.symbol != 0 {
-			reason = "(" + name + ")"
+			reason = "(" + l.nameOf(e.symbol) + ")"
 			if e.by.file != 0 {
 				reason = l.files[e.by.file].String() + " " + reason
 			}
 		}
-		fmt.Fprintln(w, inColumn(e.member.String(), 30)+reason)
-	}
+		s.Keep(append(s.Text, inColumn(e.member.String(), 30)+reason+"\n"...))
+	})
 }
 
 // mapDiscarded lists the sections that garbage collection, a lost group or the script kept out of the output.
-func (l *linker) mapDiscarded(w *layout.MapWriter, f *file, name string) {
-	for i, id := range f.secs[:min(len(f.secs), len(f.elf.Sections))] { // the linker's own files have no headers
-		h := &f.elf.Sections[i]
-		if id != 0 && l.secs[id].Out == 0 || id == 0 && elf.SectionFlag(h.Flags)&elf.SHF_ALLOC != 0 {
-			w.Extent(1, f.elf.Name(h), 0, h.Size, name)
+func (l *linker) mapDiscarded(p *par.Printer, names []string) {
+	discarded := func(f *file, yield func(h *elf.Section64)) {
+		for i, id := range f.secs[:min(len(f.secs), len(f.elf.Sections))] { // the linker's own files have no headers
+			if h := &f.elf.Sections[i]; id != 0 && l.secs[id].Out == 0 || id == 0 && elf.SectionFlag(h.Flags)&elf.SHF_ALLOC != 0 {
+				yield(h)
+			}
 		}
 	}
+	first := slices.IndexFunc(l.files, func(f *file) (has bool) {
+		discarded(f, func(*elf.Section64) { has = true })
+		return has
+	})
+	if first < 0 {
+		return
+	}
+	fmt.Fprint(p.Out, "\nDiscarded input sections\n\n")
+	p.Print(len(l.files)-first, filesPerBatch, func(s *par.Sheet, i int) {
+		f, w := l.files[first+i], layout.NewMapWriter(s.Text, l.arch.Is64)
+		discarded(f, func(h *elf.Section64) { w.Extent(1, f.elf.Name(h), 0, h.Size, names[f.id]) })
+		s.Keep(w.Text)
+	})
 }
 
 // printCrossReferences lists each global symbol with the files that mention it, the one that defines it first.
-func (l *linker) printCrossReferences(w io.Writer) {
+func (l *linker) printCrossReferences(p *par.Printer) {
 	const column = 50
 	users := make([][]fileID, len(l.syms))
 	for _, f := range l.files[1:] {
@@ -207,15 +208,15 @@ func (l *linker) printCrossReferences(w io.Writer) {
 	}
 	ids := l.collectSymbols(func(id symID) bool { return users[id] != nil })
 	slices.SortFunc(ids, func(a, b symID) int { return strings.Compare(l.names.Text[a], l.names.Text[b]) })
-	fmt.Fprintf(w, "\nCross Reference Table\n\n%-*sFile\n", column, "Symbol")
-	for i, name := range l.prettyNames(ids) {
-		files := users[ids[i]]
+	fmt.Fprintf(p.Out, "\nCross Reference Table\n\n%-*sFile\n", column, "Symbol")
+	p.Print(len(ids), namesPerBatch, func(s *par.Sheet, i int) {
+		name, files := l.nameOf(ids[i]), users[ids[i]]
 		if definer := l.defs[ids[i]].file; definer != 0 && l.states[ids[i]].rank != undefined {
 			files = slices.Insert(slices.DeleteFunc(files, func(f fileID) bool { return f == definer }), 0, definer)
 		}
 		for _, f := range files {
-			fmt.Fprintf(w, "%-*s %s\n", column-1, name, l.files[f])
+			s.Keep(fmt.Appendf(s.Text, "%-*s %s\n", column-1, name, l.files[f]))
 			name = ""
 		}
-	}
+	})
 }

@@ -3,19 +3,20 @@ package text
 import (
 	"math/bits"
 
+	"mc/lib/par"
 	"mc/mc-readelf/listing"
 )
 
 func (p *Printer) disassembly() {
 	for section := range listing.Sections(p.file, p.options.Function) {
 		p.printf("\nDisassembly of section %s:\n", p.sectionName(section.Index))
-		p.passages(len(section.Blocks), 32, func(s *sheet, i int) {
+		p.bulk.Print(len(section.Blocks), 32, func(s *par.Sheet, i int) {
 			block := &section.Blocks[i]
-			s.keep(s.text.str("\n").hex(block.Address, p.digits()).str(" <").str(safe(p.file.Display(block.Name))).str(">:\n"))
+			s.Keep(line(s.Text).str("\n").hex(block.Address, p.digits()).str(" <").str(safe(p.file.Display(block.Name))).str(">:\n"))
 			for in := range section.Instructions(block) {
-				s.keep(instruction(s.text, &in))
+				s.Keep(instruction(s.Text, &in))
 				for i := range in.Relocations {
-					s.keep(p.codeRelocation(s.text, &in.Relocations[i]))
+					s.Keep(p.codeRelocation(s.Text, &in.Relocations[i]))
 				}
 			}
 		})

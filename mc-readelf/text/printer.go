@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"mc/lib/par"
 	"mc/lib/printable"
 	"mc/mc-readelf/object"
 	"mc/mc-readelf/view"
@@ -17,12 +18,12 @@ type Printer struct {
 	options *view.Options
 	labels  bool
 	file    *object.File
-	sheets  []sheet // one for each worker
+	bulk    par.Printer
 }
 
 // New returns a printer. With labels it names each file, as it always does the members of an archive.
 func New(out *bufio.Writer, options *view.Options, labels bool) *Printer {
-	return &Printer{out: out, options: options, labels: labels}
+	return &Printer{out: out, options: options, labels: labels, bulk: par.Printer{Out: out}}
 }
 
 // Object prints the selected views of a file.
