@@ -44,6 +44,8 @@ type Batch struct {
 	count   uint
 	// The numbers from next to end are this worker's, so that it seldom touches the shared counter.
 	next, end ID
+	copying   bool
+	copies    mem.Slab[byte]
 }
 
 type pending struct {
@@ -96,6 +98,15 @@ func (t *Table) Add(b *Batch, text string, class uint32, id *ID) {
 	if b.count++; b.count == batchSize {
 		t.Flush(b)
 	}
+}
+
+// Copying calls add, whose strings need not outlast it: the table keeps copies of those that are new.
+func (t *Table) Copying(b *Batch, add func()) {
+	t.Flush(b)
+	b.copying = true
+	add()
+	t.Flush(b)
+	b.copying = false
 }
 
 // hash is different for each class of one text, since the factor is odd. So equal hashes and texts mean equal classes.
@@ -176,6 +187,9 @@ func (t *Table) insert(b *Batch, text string, hash uint32) ID {
 		if slot == 0 {
 			if b.next == b.end {
 				t.takeBlock(b)
+			}
+			if b.copying {
+				text = mem.String(append(b.copies.Make(len(text))[:0], text...))
 			}
 			t.Text[b.next] = text
 			if t.slots[at].CompareAndSwap(0, uint64(hash)<<32|uint64(b.next)) {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"mc/lib/mem"
 )
 
 func TestWorkersAgreeOnNumbersWhileTheTableGrows(t *testing.T) {
@@ -43,5 +45,23 @@ func TestWorkersAgreeOnNumbersWhileTheTableGrows(t *testing.T) {
 	}
 	if id := table.Find("absent"); id != 0 {
 		t.Errorf("an absent string is found as %d", id)
+	}
+}
+
+func TestCopyingLetsTheCallerReuseItsBuffer(t *testing.T) {
+	var table Table
+	var batch Batch
+	table.Init(0, 1)
+	table.Begin()
+	words, buffer := []string{"one", "two", "one"}, make([]byte, 3)
+	ids := make([]ID, len(words))
+	for i, word := range words {
+		copy(buffer, word)
+		table.Copying(&batch, func() { table.Add(&batch, mem.String(buffer), 0, &ids[i]) })
+	}
+	table.End(&batch)
+	clear(buffer)
+	if table.Text[ids[0]] != "one" || table.Text[ids[1]] != "two" || ids[2] != ids[0] {
+		t.Errorf("the numbers are %v, for %q and %q", ids, table.Text[ids[0]], table.Text[ids[1]])
 	}
 }

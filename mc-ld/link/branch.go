@@ -273,7 +273,7 @@ func (l *linker) thunkDestination(t *thunk) uint64 {
 
 // putBranch applies the current relocation, whose Branch is set.
 func (l *linker) putBranch(p *patch, site *arch.Site) {
-	if l.inputs[p.sec].kind != copied {
+	if in := &l.inputs[p.sec]; in.kind != copied || in.packed {
 		l.log.errorf("%s: a branch has no place in this section", l.at(p.sec, p.current.Off))
 		return
 	}

@@ -4,95 +4,14 @@ import (
 	"bytes"
 	"debug/elf"
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"hash/adler32"
-	"io"
 	"strings"
-	"sync"
 
 	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
-	"mc/lib/elffile"
 	"mc/lib/mem"
 )
-
-// maxRatio bounds what a compressed section may claim to hold. zlib cannot do better; zstd seldom comes near.
-const maxRatio = 4096
-
-// plainName returns the name of a section that was compressed in the old GNU way, as .zdebug_*.
-func plainName(name string) string {
-	if rest, ok := strings.CutPrefix(name, ".zdebug"); ok {
-		return ".debug" + rest
-	}
-	return name
-}
-
-var (
-	zlibReaders sync.Pool
-	zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-		return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
-	})
-)
-
-// decompress returns the contents and the alignment of a compressed section.
-func decompress(w *worker, f *elffile.File, h *elf.Section64, data []byte) ([]byte, uint64, error) {
-	header := elf.Chdr64{Type: uint32(elf.COMPRESS_ZLIB), Addralign: h.Addralign}
-	switch compressed := elf.SectionFlag(h.Flags)&elf.SHF_COMPRESSED != 0; {
-	case !compressed && len(data) >= 12 && bytes.HasPrefix(data, []byte("ZLIB")):
-		header.Size, data = binary.BigEndian.Uint64(data[4:]), data[12:]
-	case compressed && f.Is64 && len(data) >= 24:
-		header, data = mem.View[elf.Chdr64](data)[0], data[24:]
-	case compressed && !f.Is64 && len(data) >= 12:
-		narrow := mem.View[elf.Chdr32](data)[0]
-		header, data = elf.Chdr64{Type: narrow.Type, Size: uint64(narrow.Size), Addralign: uint64(narrow.Addralign)}, data[12:]
-	default:
-		return nil, 0, errors.New("the compression header is damaged")
-	}
-	if header.Size > uint64(len(data))*maxRatio+1<<20 {
-		return nil, 0, fmt.Errorf("%d compressed bytes cannot hold %d", len(data), header.Size)
-	}
-	plain := w.contents.Make(int(header.Size))
-	var err error
-	switch elf.CompressionType(header.Type) {
-	case elf.COMPRESS_ZLIB:
-		err = inflate(plain, data)
-	case elf.COMPRESS_ZSTD:
-		var decoder *zstd.Decoder
-		if decoder, err = zstdDecoder(); err == nil {
-			plain, err = decoder.DecodeAll(data, plain[:0])
-		}
-	default:
-		err = fmt.Errorf("unknown compression type %d", header.Type)
-	}
-	return plain, header.Addralign, err
-}
-
-func inflate(plain, data []byte) error {
-	var err error
-	reader, reused := zlibReaders.Get().(io.ReadCloser)
-	if resetter, ok := reader.(zlib.Resetter); reused && ok {
-		err = resetter.Reset(bytes.NewReader(data), nil)
-	} else {
-		reader, err = zlib.NewReader(bytes.NewReader(data))
-	}
-	if err != nil {
-		return err
-	}
-	defer zlibReaders.Put(reader)
-	if _, err = io.ReadFull(reader, plain); err != nil {
-		return err
-	}
-	extra, err := io.CopyN(io.Discard, reader, 1) // the checksum is judged at the end
-	if extra > 0 {
-		return errors.New("it holds more than its header says")
-	} else if errors.Is(err, io.EOF) {
-		return nil
-	}
-	return err
-}
 
 // compressedPart is one job's share of a compressed section. Parts are compressed apart, on all cores, and joined.
 type compressedPart struct {

@@ -65,7 +65,7 @@ func (l *linker) partsOf(id secID, offset uint64) ([]chunk, bool) {
 		return nil, true
 	case in.kind == generated && l.made.all[id].parts != nil:
 		return l.made.all[id].parts(offset), true
-	case in.kind == copied && len(in.rels) == 0 && uint64(len(in.data)) == sec.Size && !isCode(sec.Flags):
+	case in.kind == copied && !in.packed && len(in.rels) == 0 && uint64(len(in.data)) == sec.Size && !isCode(sec.Flags):
 		return bytesAt(in.data)(offset), true
 	}
 	return nil, false
@@ -132,9 +132,14 @@ func repeat(b, pattern []byte, skip uint64) {
 func (l *linker) writeSection(w *worker, id secID, out []byte) {
 	switch in := &l.inputs[id]; in.kind {
 	case copied:
-		clear(out[copy(out, in.data):])
+		data := in.data
+		if in.packed {
+			data = l.unpack(in, out)
+		} else {
+			clear(out[copy(out, data):])
+		}
 		if len(in.rels) > 0 {
-			l.relocate(&patch{w: w, sec: id, file: l.files[in.file], in: in.data, out: out, addr: l.addr(id)}, in.rels)
+			l.relocate(&patch{w: w, sec: id, file: l.files[in.file], in: data, out: out, addr: l.addr(id)}, in.rels)
 		}
 		if l.secs[id].Flags&elf.SHF_EXECINSTR != 0 {
 			l.finishCode(w, id, out)

@@ -248,7 +248,7 @@ func (f *folder) appendRelocs(w *worker, b []byte, file *file, rels []elf.Rela64
 			which |= 4 << 32
 		case f.number[to.sec] != 0:
 			which, w.indexes = 2<<32, append(w.indexes, f.number[to.sec]-1)
-		case f.inputs[to.sec].kind == merged:
+		case f.inputs[to.sec].kind == merged && !f.inputs[to.sec].packed:
 			if to.id == 0 && elf.ST_TYPE(file.syms[to.index].Info) == elf.STT_SECTION {
 				offset, addend = offset+addend, 0
 			}

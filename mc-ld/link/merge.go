@@ -19,11 +19,10 @@ import (
 
 // mergeSection is a mergeable section that is in the output.
 type mergeSection struct {
-	data      []byte
 	stretches []stretch
 	pieces    []intern.ID
 	sec       secID
-	out       uint32
+	out, size uint32
 	pieceShape
 	align  uint8
 	loaded bool
@@ -47,9 +46,9 @@ type mergeState struct {
 }
 
 func canMerge(sec *layout.Section, in *input, entsize uint64) bool {
-	size := uint64(len(in.data))
-	return entsize != 0 && size != 0 && size%entsize == 0 && size < isTail && len(in.rels) == 0 &&
-		sec.Flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) == 0 && (sec.Flags&elf.SHF_STRINGS == 0 || allZero(in.data[size-entsize:]))
+	size := sec.Size
+	return entsize != 0 && len(in.data) != 0 && size%entsize == 0 && size < isTail && len(in.rels) == 0 &&
+		sec.Flags&(elf.SHF_WRITE|elf.SHF_EXECINSTR) == 0 && (sec.Flags&elf.SHF_STRINGS == 0 || in.packed || allZero(in.data[size-entsize:]))
 }
 
 func allZero(b []byte) bool { return bytes.Count(b, []byte{0}) == len(b) }
@@ -73,7 +72,7 @@ func (l *linker) mergePieces() {
 		l.pieces.Begin()
 		defer l.pieces.End(&w.pieces)
 		for i := range spans[n] {
-			spans[n][i].split(w, &l.pieces)
+			l.splitSection(w, &spans[n][i])
 		}
 	})
 	l.homes = mem.Large[pieceHome](l.pieces.Count())
@@ -88,13 +87,26 @@ func (l *linker) mergePieces() {
 	}
 }
 
+func (l *linker) splitSection(w *worker, m *mergeSection) {
+	in := &l.inputs[m.sec]
+	if !in.packed {
+		m.split(w, in.data, &l.pieces)
+		return
+	}
+	w.buffer = l.unpack(in, w.buffer)
+	if m.strings && !allZero(w.buffer[m.size-m.entsize:]) { // too late for canMerge to refuse it, so it is one piece
+		m.pieceShape = pieceShape{entsize: m.size}
+	}
+	l.pieces.Copying(&w.pieces, func() { m.split(w, w.buffer, &l.pieces) })
+}
+
 // guessDistinct returns about how many pieces a section adds. Most debug strings are in many objects,
 // and a table that fits the cache is worth having to grow.
 func (m *mergeSection) guessDistinct() int {
 	if m.loaded {
-		return len(m.data) / 32
+		return int(m.size) / 32
 	}
-	return len(m.data) / 256
+	return int(m.size) / 256
 }
 
 // listMerges fills in l.merges. It returns them in spans that are worth a worker's while,
@@ -113,7 +125,7 @@ func (l *linker) listMerges() (spans [][]mergeSection, distinct int) {
 			sec, in := &l.secs[id], &l.inputs[id]
 			in.extra = uint32(firsts[f.id] + i)
 			l.merges[in.extra] = mergeSection{
-				data: in.data, sec: id, out: sec.Out, pieceShape: l.shapeOf(id), align: sec.Align, loaded: sec.Flags&elf.SHF_ALLOC != 0,
+				sec: id, out: sec.Out, size: uint32(sec.Size), pieceShape: l.shapeOf(id), align: sec.Align, loaded: sec.Flags&elf.SHF_ALLOC != 0,
 			}
 		}
 	})
@@ -121,7 +133,7 @@ func (l *linker) listMerges() (spans [][]mergeSection, distinct int) {
 	start, size := 0, 0
 	for n := range l.merges {
 		distinct += l.merges[n].guessDistinct()
-		if size += len(l.merges[n].data); size >= spanSize || n == len(l.merges)-1 {
+		if size += int(l.merges[n].size); size >= spanSize || n == len(l.merges)-1 {
 			spans, start, size = append(spans, l.merges[start:n+1]), n+1, 0
 		}
 	}

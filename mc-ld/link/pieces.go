@@ -79,10 +79,10 @@ func zeroBytes(b *[stretchSize]byte) uint64 {
 
 // split divides a section into its pieces, and numbers them. Equal pieces get one number if they are bound for the same
 // output section and have the same alignment.
-func (m *mergeSection) split(w *worker, table *intern.Table) {
-	m.stretches = w.stretches.Make((len(m.data) + stretchSize - 1) / stretchSize)
-	m.pieces = w.symIDs.Make(m.divide(m.data, m.stretches))
-	text, pieces, start := mem.String(m.data), m.pieces, 0
+func (m *mergeSection) split(w *worker, data []byte, table *intern.Table) {
+	m.stretches = w.stretches.Make((len(data) + stretchSize - 1) / stretchSize)
+	m.pieces = w.symIDs.Make(m.divide(data, m.stretches))
+	text, pieces, start := mem.String(data), m.pieces, 0
 	add := func(end int) {
 		class := m.out << 6
 		if m.align > 0 {
@@ -109,7 +109,7 @@ func (m *mergeSection) alignAt(offset int) uint8 {
 // pieceAt returns the piece that holds an offset, or the nearest if it lies outside the section,
 // and the distance from that piece's start.
 func (m *mergeSection) pieceAt(offset uint64) (id intern.ID, inside uint64) {
-	at := uint64(min(max(int64(offset), 0), int64(len(m.data)-1)))
+	at := uint64(min(max(int64(offset), 0), int64(m.size)-1))
 	n := int(at / stretchSize)
 	starts := m.stretches[n].bits() & (2<<(at%stretchSize) - 1)
 	if starts == 0 { // the piece starts in the last stretch that has fewer before it

@@ -31,12 +31,12 @@ func TestEveryOffsetFindsItsPiece(t *testing.T) {
 	for round := range 600 {
 		shape := []pieceShape{{true, 1}, {true, 1}, {true, 4}, {false, 8}, {false, 100}}[round%5]
 		data, starts := randomPieces(r, shape)
-		m := mergeSection{data: data, pieceShape: shape}
+		m := mergeSection{size: uint32(len(data)), pieceShape: shape}
 		var table intern.Table
 		var w worker
 		table.Init(0, 1)
 		table.Begin()
-		m.split(&w, &table)
+		m.split(&w, data, &table)
 		table.End(&w.pieces)
 		starts = append(starts, len(data))
 		for n := range len(starts) - 1 {

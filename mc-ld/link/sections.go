@@ -36,6 +36,8 @@ type input struct {
 	fde   uint32 // its first unwind record, counted from 1, in the file's frames
 	edge  uint32 // its first companion, counted from 1, in the file's edges
 	kind  inputKind
+	// packed says that data is still compressed.
+	packed bool
 	// foldable says that nothing finds it by its name, and unwindOnly that only unwinding reads it. Only --icf asks.
 	foldable, unwindOnly bool
 }
@@ -146,7 +148,7 @@ func (l *linker) readFileSections(w *worker, f *file) error {
 	}
 	f.endSec = next
 	for _, shndx := range relocs {
-		if err := l.attachRelocations(f, shndx); err != nil {
+		if err := l.attachRelocations(w, f, shndx); err != nil {
 			return err
 		}
 	}
@@ -172,10 +174,14 @@ func (l *linker) readSection(w *worker, f *file, shndx uint32, id secID, rules l
 	}
 	align := h.Addralign
 	if sec.Flags&elf.SHF_COMPRESSED != 0 || sec.Flags&elf.SHF_ALLOC == 0 && strings.HasPrefix(name, ".zdebug") {
-		if in.data, align, err = decompress(w, &f.elf, h, in.data); err != nil {
+		header, _, err := f.compression(shndx, in.data)
+		if err != nil {
 			return false, fmt.Errorf("section %s: %w", name, err)
 		}
-		name, sec.Size = plainName(name), uint64(len(in.data))
+		name, sec.Size, align, in.packed = plainName(name), header.Size, header.Addralign, true
+		if !l.staysPacked(name, &sec) {
+			l.unpackForGood(w, &in, sec.Size)
+		}
 	}
 	if align&(align-1) != 0 || align > maxAlignment || sec.Size > maxSectionSize {
 		return false, fmt.Errorf("section %s has an impossible alignment or size", name)
@@ -279,7 +285,7 @@ func isCIdentifier(name string) bool {
 
 // attachRelocations hands a relocation section to the section that it patches.
 // REL records are converted, with their addends read here, so that nothing later needs to tell the two apart.
-func (l *linker) attachRelocations(f *file, shndx uint32) error {
+func (l *linker) attachRelocations(w *worker, f *file, shndx uint32) error {
 	h := &f.elf.Sections[shndx]
 	if int(h.Info) >= len(f.secs) {
 		return fmt.Errorf("relocation section %d applies to section %d, which does not exist", shndx, h.Info)
@@ -296,6 +302,7 @@ func (l *linker) attachRelocations(f *file, shndx uint32) error {
 	if elf.SectionType(h.Type) == elf.SHT_RELA {
 		rels = f.elf.Relas(raw)
 	} else {
+		l.unpackForGood(w, in, l.secs[f.secs[h.Info]].Size)
 		rels = f.elf.Rels(raw)
 		for i := range rels {
 			if kind := l.relocKind(&rels[i]); kind != nil && fits(rels[i].Off, kind, in.data) {
