@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mc/lib/diag"
+	"mc/lib/mem"
 )
 
 // bodyParser reads functions one after another. It gathers each in buffers that it keeps, then copies what it used.
@@ -35,7 +36,7 @@ type nameTable struct {
 var nameSeed = maphash.MakeSeed()
 
 func (t *nameTable) reset(expected int) {
-	t.names = t.names[:0]
+	t.names = mem.Room(t.names, expected)
 	t.resize(1 << bits.Len(uint(2*expected+1)))
 }
 
@@ -71,11 +72,14 @@ func (p *bodyParser) parse(file *parser, f *Func, body extent) *diag.Error {
 	text := file.text[:body.end]
 	// Each instruction takes a line and several bytes. Only a list of raw numbers outgrows the estimate.
 	lines := min(strings.Count(text[body.start:], "\n"), (body.end-body.start)/8)
+	blocks := strings.Count(text[body.start:], "\n@")
 	p.scanner = scanner{source: file.source, text: text, end: body.start, joinLines: true}
-	p.file, p.instrs, p.labelUses = file, make([]Instr, 0, lines), p.labelUses[:0]
-	p.fn = Func{Blocks: p.fn.Blocks[:0], Consts: p.fn.Consts[:0], Symbols: p.fn.Symbols[:0], Args: p.fn.Args[:0]}
+	p.file, p.instrs, p.labelUses = file, make([]Instr, 0, lines), mem.Room(p.labelUses, blocks)
+	p.fn = Func{
+		Blocks: mem.Room(p.fn.Blocks, blocks), Consts: mem.Room(p.fn.Consts, lines), Symbols: p.fn.Symbols[:0], Args: p.fn.Args[:0],
+	}
 	p.temps.reset(lines)
-	p.labels.reset(lines / 4)
+	p.labels.reset(blocks)
 
 	p.next()
 	p.parameters(f)

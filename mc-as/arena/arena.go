@@ -14,17 +14,24 @@ import (
 type Arena struct {
 	buffer []byte
 	used   int
+	// touched is how much of the buffer has ever been used. The rest is zeros, and has no pages yet.
+	touched int
 }
 
 // Make returns n zeroed elements that last until the next Reset. T must hold no pointers.
 func Make[T any](a *Arena, n int) []T {
 	size := n * int(reflect.TypeFor[T]().Size())
 	if size > len(a.buffer)-a.used {
-		a.buffer, a.used = make([]byte, max(2*len(a.buffer), 2*size, 1<<14)&^7+8), 0
+		*a = Arena{buffer: make([]byte, max(2*len(a.buffer), 2*size, 1<<14)&^7+8)}
 	}
 	room := a.buffer[a.used : a.used+size]
+	if a.used < a.touched {
+		clear(room)
+	} else {
+		mem.Populate(room)
+	}
 	a.used += (size + 7) &^ 7
-	clear(room)
+	a.touched = max(a.touched, a.used)
 	return mem.View[T](room)
 }
 
@@ -41,23 +48,6 @@ func Resize[T any](old []T, n int) []T {
 	}
 	clear(old[:n])
 	return old[:n]
-}
-
-// Append is append for one element. It doubles a full slice, where append adds a quarter and so leaves four times
-// the garbage behind a long one.
-func Append[T any](list []T, element T) []T {
-	if len(list) == cap(list) {
-		list = append(make([]T, 0, 2*len(list)+16), list...)
-	}
-	return append(list, element)
-}
-
-// Room returns an empty slice with room for n elements, in the memory of old if that is large enough.
-func Room[T any](old []T, n int) []T {
-	if cap(old) < n {
-		return make([]T, 0, max(n, 2*cap(old)))
-	}
-	return old[:0]
 }
 
 // Pool hands out short slices of any type, and can take them all back. The zero Pool is ready for use.
@@ -87,4 +77,4 @@ func (p *Pool[T]) Append(list []T, more ...T) []T {
 }
 
 // Reset takes back everything that was handed out, and makes sure of room for n elements.
-func (p *Pool[T]) Reset(n int) { p.buffer = Room(p.buffer, n) }
+func (p *Pool[T]) Reset(n int) { p.buffer = mem.Room(p.buffer, n) }

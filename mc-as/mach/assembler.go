@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/arena"
 )
 
@@ -66,7 +67,7 @@ func (a *assembler) Literal(w uint32) {
 
 // Reloc relocates what is appended next.
 func (a *assembler) Reloc(kind uint32, symbol int32, addend int64) {
-	a.relocs = append(a.relocs, marked[Reloc]{a.here(), Reloc{Type: kind, Symbol: symbol, Addend: addend}})
+	a.relocs = mem.Append(a.relocs, marked[Reloc]{a.here(), Reloc{Type: kind, Symbol: symbol, Addend: addend}})
 }
 
 // CFI records a change to the frame that the code so far has made.
@@ -76,7 +77,7 @@ func (a *assembler) CFI(kind CFIKind, reg uint8, value int64) {
 
 // NewLabel returns a label that is not yet bound.
 func (a *assembler) NewLabel() Label {
-	a.labels = append(a.labels, mark{})
+	a.labels = mem.Append(a.labels, mark{})
 	return Label(len(a.labels) - 1)
 }
 
@@ -88,7 +89,7 @@ func (a *assembler) Bind(l Label) Label {
 
 // JumpIf appends a jump, which Target.PutJump encodes later.
 func (a *assembler) JumpIf(code uint32, to Label) {
-	a.gaps = append(a.gaps, gap{at: int32(len(a.Text)), to: to, code: code})
+	a.gaps = mem.Append(a.gaps, gap{at: int32(len(a.Text)), to: to, code: code})
 }
 
 func (a *assembler) alignLoop() { a.JumpIf(0, -1) }

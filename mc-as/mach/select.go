@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/lib/stackinfo"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
@@ -133,7 +134,7 @@ func (s *Selector) countUses() {
 			}
 		}
 	}
-	s.Out.Callees, s.Out.Insts = make([]int32, 0, calls), arena.Room(s.Out.Insts, size+size/4)
+	s.Out.Callees, s.Out.Insts = make([]int32, 0, calls), mem.Room(s.Out.Insts, size+size/4)
 	s.Out.Frame.Dynamic = s.Out.Uncertain&stackinfo.Allocates != 0 || s.Out.Frame.CallAlign != 0
 	s.Out.Frame.HasPointer = s.Out.Uncertain != 0 || s.Out.Frame.Dynamic
 }
@@ -303,7 +304,7 @@ func (s *Selector) passParams(edge ssa.Edge) {
 // Emit adds an instruction.
 func (s *Selector) Emit(in Inst) {
 	in.Line = s.line
-	s.Out.Insts = arena.Append(s.Out.Insts, in)
+	s.Out.Insts = mem.Append(s.Out.Insts, in)
 }
 
 // Move copies a register.
@@ -332,7 +333,7 @@ func (s *Selector) Put(dst Reg, v ssa.Value) {
 
 // NewReg returns a new virtual register.
 func (s *Selector) NewReg(bank Bank) Reg {
-	s.Out.Banks = arena.Append(s.Out.Banks, bank)
+	s.Out.Banks = mem.Append(s.Out.Banks, bank)
 	return Reg(len(s.Out.Banks) - 1)
 }
 

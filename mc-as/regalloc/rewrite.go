@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/arena"
 	"mc/mc-as/mach"
 )
@@ -67,7 +68,7 @@ func (a *Allocator) rewrite() {
 		return cmp.Or(int(x.at.inst-y.at.inst), int(x.at.phase)-int(y.at.phase), int(x.dst-y.dst), int(x.src-y.src))
 	})
 	old, transfers := a.Insts, a.transfers
-	a.Insts = arena.Room(a.spare, len(old)+len(transfers))
+	a.Insts = mem.Room(a.spare, len(old)+len(transfers))
 	for b := range a.Blocks {
 		block, first := &a.Blocks[b], int32(len(a.Insts))
 		for i := block.First; i < block.End; i++ {

@@ -11,6 +11,7 @@ package regalloc
 import (
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/arena"
 	"mc/mc-as/mach"
 	"mc/mc-as/ssa"
@@ -87,9 +88,9 @@ func (a *Allocator) cut(reg mach.Reg, worthwhile mach.RegSet) {
 			}
 			t.span = span{max(s.from, 2*inst), min(s.to, 2*stop)}
 			if t.from > s.from && inst > a.Blocks[id].First && !b.inMemory {
-				a.links = arena.Append(a.links, link{index - 1, index, point{inst, betweenInsts}, a.Blocks[id].Freq})
+				a.links = mem.Append(a.links, link{index - 1, index, point{inst, betweenInsts}, a.Blocks[id].Freq})
 			}
-			a.atoms, a.exit[id], inst = arena.Append(a.atoms, t), index, stop
+			a.atoms, a.exit[id], inst = mem.Append(a.atoms, t), index, stop
 		}
 	}
 	if !b.inMemory {
@@ -107,9 +108,9 @@ func (a *Allocator) linkBlocks() {
 		for _, id := range block.Preds {
 			pred := &a.Blocks[id]
 			if pred.Kind == ssa.Jump {
-				a.links = arena.Append(a.links, link{a.exit[id], index, point{pred.End - 1, leavingBlock}, pred.Freq})
+				a.links = mem.Append(a.links, link{a.exit[id], index, point{pred.End - 1, leavingBlock}, pred.Freq})
 			} else {
-				a.links = arena.Append(a.links, link{a.exit[id], index, point{block.First, enteringBlock}, block.Freq})
+				a.links = mem.Append(a.links, link{a.exit[id], index, point{block.First, enteringBlock}, block.Freq})
 			}
 		}
 	}
@@ -128,7 +129,7 @@ func (a *Allocator) fuse() {
 	for i := range a.atoms {
 		a.atoms[i].inReg = a.atoms[i].free != 0
 	}
-	a.order = arena.Room(a.order, len(a.links))
+	a.order = mem.Room(a.order, len(a.links))
 	for i, l := range a.links {
 		if a.atoms[l.from].free&a.atoms[l.to].free != 0 {
 			a.order = append(a.order, rank(l.freq, int32(i)))
@@ -296,7 +297,7 @@ func (a *Allocator) connect(reg mach.Reg) {
 	}
 	storeAtDefs := b.remat == 0 && (atDefs <= atExits || b.inMemory)
 	add := func(at point, dst, src mach.Reg) {
-		a.transfers = arena.Append(a.transfers, transfer{at, dst, src, a.Banks[reg]})
+		a.transfers = mem.Append(a.transfers, transfer{at, dst, src, a.Banks[reg]})
 	}
 	for _, l := range a.links {
 		src, dst := a.placeOf(l.from, slot), a.placeOf(l.to, slot)

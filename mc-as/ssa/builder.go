@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/arena"
 )
 
@@ -37,7 +38,8 @@ func (t *valueTable) probe(f *Func, in *Inst) *Value {
 	hash := (uint64(in.A)<<32 | uint64(in.B)) * odd
 	hash = (bits.RotateLeft64(hash, 29) ^ uint64(in.Imm)) * odd
 	hash = (bits.RotateLeft64(hash, 29) ^ uint64(in.C)<<24 ^ uint64(in.Op)<<16 ^ uint64(in.Class)<<8 ^ uint64(in.Aux)) * odd
-	for i := hash >> 32; ; i++ {
+	// The first try follows the latest operand, so that a pass over a huge function moves through the table in order.
+	for i := 4*uint64(max(in.A, in.B)) + hash>>62; ; i += hash>>32 | 1 {
 		slot := &t.slots[i&uint64(len(t.slots)-1)]
 		old := &f.Insts[*slot]
 		if *slot == 0 || old.Imm == in.Imm && old.Op == in.Op && old.A == in.A && old.B == in.B && old.C == in.C &&
@@ -124,7 +126,7 @@ func (b *Builder) Insert(at int) {
 // Keep lists a value as it is.
 func (b *Builder) Keep(v Value) {
 	b.Insts[v].Block = b.Block
-	b.list = arena.Append(b.list, v)
+	b.list = mem.Append(b.list, v)
 }
 
 // Emit returns a value that computes in.
@@ -150,7 +152,7 @@ func (b *Builder) Redo(v Value, in Inst) Value {
 	}
 	in.Line, in.Bits = b.Line, b.significantBits(&in)
 	if v == 0 {
-		v, b.Insts = Value(len(b.Insts)), arena.Append(b.Insts, in)
+		v, b.Insts = Value(len(b.Insts)), mem.Append(b.Insts, in)
 	} else {
 		b.Insts[v] = in
 	}

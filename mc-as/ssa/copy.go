@@ -3,6 +3,7 @@ package ssa
 import (
 	"slices"
 
+	"mc/lib/mem"
 	"mc/mc-as/arena"
 )
 
@@ -10,7 +11,7 @@ import (
 // so that one Func can serve for one function after another.
 func (f *Func) Reset(name string, pointer Class, room int) {
 	*f = Func{
-		Name: name, Pointer: pointer, Insts: append(arena.Room(f.Insts, room+1), Inst{}), Blocks: f.Blocks[:0],
+		Name: name, Pointer: pointer, Insts: append(mem.Room(f.Insts, room+1), Inst{}), Blocks: f.Blocks[:0],
 		Slots: f.Slots[:0], Sites: f.Sites[:0], Arena: f.Arena, Values: f.Values, Edges: f.Edges, Locs: f.Locs,
 		unplaced: valueTable{slots: arena.Resize(f.unplaced.slots, 64)}, graph: f.graph,
 	}

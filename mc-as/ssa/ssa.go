@@ -8,6 +8,7 @@ package ssa
 
 import (
 	"mc/lib/ir"
+	"mc/lib/mem"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
 )
@@ -322,13 +323,13 @@ func (f *Func) NewValue(in Inst) Value {
 	if in.Op != Const {
 		in.Bits = uint8(in.Class.Width())
 	}
-	f.Insts = arena.Append(f.Insts, in)
+	f.Insts = mem.Append(f.Insts, in)
 	return Value(len(f.Insts) - 1)
 }
 
 // NewBlock adds a block. Pointers to blocks go stale.
 func (f *Func) NewBlock(b Block) BlockID {
-	f.Blocks = arena.Append(f.Blocks, b)
+	f.Blocks = mem.Append(f.Blocks, b)
 	f.EdgesChanged()
 	return BlockID(len(f.Blocks) - 1)
 }
@@ -351,7 +352,7 @@ func (f *Func) NewSlot(size, align int64) Value {
 
 // NewSite adds a site, and returns the Imm that names it.
 func (f *Func) NewSite(site Site) int64 {
-	f.Sites = arena.Append(f.Sites, site)
+	f.Sites = mem.Append(f.Sites, site)
 	return int64(len(f.Sites) - 1)
 }
 

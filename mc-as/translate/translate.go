@@ -6,6 +6,7 @@ package translate
 
 import (
 	"mc/lib/ir"
+	"mc/lib/mem"
 	"mc/mc-as/abi"
 	"mc/mc-as/arena"
 	"mc/mc-as/ssa"
@@ -87,7 +88,7 @@ func (m *Module) Func(f *ssa.Func, fn *ir.Func) error {
 }
 
 func (t *translator) makeBlocks() {
-	t.Blocks = arena.Room(t.Blocks, 2*len(t.fn.Blocks))
+	t.Blocks = mem.Room(t.Blocks, 2*len(t.fn.Blocks))
 	for b := range t.fn.Blocks {
 		jump := &t.fn.Blocks[b].Jump
 		edges := t.Edges.List(len(jump.Targets()))
