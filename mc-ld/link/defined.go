@@ -5,12 +5,13 @@ import (
 	"strconv"
 	"strings"
 
+	"mc/lib/mem"
 	"mc/mc-ld/layout"
 )
 
 // definedSymbols holds the symbols that scripts and the linker itself define.
 type definedSymbols struct {
-	defined map[symID]func() layout.Value
+	values []func() layout.Value // beside the linker's own symbols; nil for one that it only refers to
 	// overridden holds the inputs' definitions that scripts replace, which their expressions can still read.
 	overridden map[symID]symbolRef
 	bounds     map[symID][]secID // the sections that a __start_ or __stop_ symbol keeps alive
@@ -21,9 +22,17 @@ type definedSymbols struct {
 }
 
 // addOwnSymbol adds an entry for a symbol to the linker's own file.
-func (l *linker) addOwnSymbol(id symID, sym elf.Sym64) symbolRef {
-	l.own.syms, l.own.ids = append(l.own.syms, sym), append(l.own.ids, id)
+func (l *linker) addOwnSymbol(id symID, sym elf.Sym64, value func() layout.Value) symbolRef {
+	l.own.syms, l.own.ids, l.values = mem.Append(l.own.syms, sym), mem.Append(l.own.ids, id), mem.Append(l.values, value)
 	return symbolRef{0, uint32(len(l.own.syms) - 1)}
+}
+
+// valueOf returns what gives a symbol its value, or nil if the linker does not define it.
+func (l *linker) valueOf(id symID) func() layout.Value {
+	if def := l.defs[id]; def.file == 0 {
+		return l.values[def.index]
+	}
+	return nil
 }
 
 // define makes the linker the definer of a symbol. value is called when addresses are known.
@@ -32,7 +41,7 @@ func (l *linker) define(id symID, flags flag, isAbsolute bool, value func() layo
 	if isAbsolute {
 		sym.Shndx = uint16(elf.SHN_ABS)
 	}
-	l.defs[id], l.defined[id] = l.addOwnSymbol(id, sym), value
+	l.defs[id] = l.addOwnSymbol(id, sym, value)
 	l.states[id] = symbolState{l.states[id].flags | flags | mentioned, strongDef}
 }
 
@@ -54,7 +63,7 @@ func (l *linker) provide(name string, flags flag, value func() layout.Value) sym
 }
 
 func (l *linker) defineSymbols() {
-	l.defined, l.overridden = map[symID]func() layout.Value{}, map[symID]symbolRef{}
+	l.overridden = map[symID]symbolRef{}
 	l.bounds, l.scripted, l.warnings = map[symID][]secID{}, map[symID]*layout.Symbol{}, map[symID]string{}
 	l.defineScriptSymbols()
 	if l.relocatable() {
@@ -120,7 +129,7 @@ func (l *linker) defineScriptSymbols() {
 			sym, original := l.elfSymbol(l.defs[id]), l.elfSymbol(l.defs[to])
 			if sym.Info = elf.ST_INFO(elf.STB_GLOBAL, elf.ST_TYPE(original.Info)); elf.ST_TYPE(sym.Info) == elf.STT_GNU_IFUNC {
 				resolver := l.files[l.defs[to].file].sectionOf(l.defs[to].index)
-				l.defined[id] = func() layout.Value {
+				l.values[l.defs[id].index] = func() layout.Value {
 					return layout.Value{Addr: l.resolverOf(&referent{id: to}), Out: l.secs[resolver].Out}
 				}
 			}
@@ -146,38 +155,52 @@ func (l *linker) aliasOf(id symID) symID {
 
 // defineBounds defines __start_X and __stop_X for sections named X.
 func (l *linker) defineBounds() {
-	var names []string
-	byName := map[string][]secID{}
+	type bound struct {
+		id       symID
+		atEnd    bool
+		name     string
+		sections []secID
+	}
+	var bounds []bound
+	places := map[symID]int{}
+	var symbol []byte
 	for _, f := range l.files {
-		for _, id := range f.cNamed {
-			name := l.sectionName(id)
-			if byName[name] == nil {
-				names = append(names, name)
+		for _, sec := range f.cNamed {
+			name := l.sectionName(sec)
+			for end, prefix := range [...]string{"__start_", "__stop_"} {
+				symbol = append(append(symbol[:0], prefix...), name...)
+				id := l.lacking(mem.String(symbol))
+				if id == 0 {
+					continue
+				}
+				place, ok := places[id]
+				if !ok {
+					place, places[id], bounds = len(bounds), len(bounds), mem.Append(bounds, bound{id: id, atEnd: end == 1, name: name})
+				}
+				bounds[place].sections = append(bounds[place].sections, sec)
 			}
-			byName[name] = append(byName[name], id)
 		}
 	}
 	flags := map[string]flag{"": protected, "protected": protected, "hidden": hidden, "internal": hidden}[l.cfg.StartStopVisibility]
-	for _, name := range names {
-		sections := byName[name]
-		bound := func(atEnd bool) func() layout.Value {
-			return func() layout.Value {
-				for _, id := range sections {
-					if out := l.secs[id].Out; out != 0 && atEnd {
-						return layout.Value{Addr: l.layout.ByID[out].Addr + l.layout.ByID[out].Size, Out: out}
-					} else if out != 0 {
-						return layout.Value{Addr: l.layout.ByID[out].Addr, Out: out}
-					}
-				}
-				return layout.Value{Addr: l.layout.HeaderAddr, Out: l.firstOutput(elf.SHF_ALLOC)}
-			}
-		}
-		for _, id := range []symID{l.provide("__start_"+name, flags, bound(false)), l.provide("__stop_"+name, flags, bound(true))} {
-			if id != 0 && l.cfg.GCSections && (!l.cfg.StartStopGC || strings.HasPrefix(name, "__libc_")) {
-				l.bounds[id] = sections
-			}
+	for i := range bounds {
+		b := &bounds[i]
+		l.define(b.id, flags, false, func() layout.Value { return l.boundOf(b.sections, b.atEnd) })
+		if l.cfg.GCSections && (!l.cfg.StartStopGC || strings.HasPrefix(b.name, "__libc_")) {
+			l.bounds[b.id] = b.sections
 		}
 	}
+}
+
+// boundOf returns the start or the end of the first output section that holds one of the sections.
+func (l *linker) boundOf(sections []secID, atEnd bool) layout.Value {
+	for _, id := range sections {
+		if out := l.secs[id].Out; out != 0 && atEnd {
+			return layout.Value{Addr: l.layout.ByID[out].Addr + l.layout.ByID[out].Size, Out: out}
+		} else if out != 0 {
+			return layout.Value{Addr: l.layout.ByID[out].Addr, Out: out}
+		}
+	}
+	return layout.Value{Addr: l.layout.HeaderAddr, Out: l.firstOutput(elf.SHF_ALLOC)}
 }
 
 // finishDefinedSymbols marks the symbols whose first reference has a side effect.
@@ -198,8 +221,8 @@ func (l *linker) finishDefinedSymbols() {
 }
 
 func (l *linker) settleDefinedSymbols() {
-	for id, value := range l.defined {
-		if l.syms[id].sec == 0 { // or else it is an ifunc, and its PLT entry has become its address
+	for _, id := range l.own.ids {
+		if value := l.valueOf(id); value != nil && l.syms[id].sec == 0 { // or else it is an ifunc, and its PLT entry has become its address
 			l.syms[id].addr = value().Addr
 		}
 	}
@@ -231,8 +254,8 @@ func (h layoutHost) Lookup(name string) (layout.Value, bool) {
 		sec, offset = l.files[ref.file].sectionOf(ref.index), l.elfSymbol(ref).Value
 	case l.scripted[id] != nil || l.states[id].rank <= sharedDef && sec == 0:
 		return layout.Value{}, false
-	case l.defined[id] != nil:
-		return l.defined[id](), true
+	case l.valueOf(id) != nil:
+		return l.valueOf(id)(), true
 	case sec == 0:
 		offset = l.syms[id].addr
 	}

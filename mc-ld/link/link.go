@@ -137,7 +137,7 @@ func newLinker(cfg *config.Config) *linker {
 	l := &linker{cfg: cfg, workers: make([]worker, par.Workers())}
 	l.log.cfg = cfg
 	l.own = &file{path: "<linker>", syms: []elf.Sym64{{}}, firstGlobal: 1, strtab: []byte{0}}
-	l.files = []*file{l.own}
+	l.files, l.values = []*file{l.own}, []func() layout.Value{nil}
 	return l
 }
 

@@ -159,8 +159,8 @@ func (m *memoryLink) importSymbols() error {
 func (m *memoryLink) defineHandle() {
 	m.handle = m.make(".data.rel.ro", elf.SHT_PROGBITS, elf.SHF_ALLOC|elf.SHF_WRITE, m.word(), 0)
 	m.fill(m.handle, m.word(), func(out []byte) { m.enc.PutWord(out, m.addr(m.handle)) })
-	if id := m.names.Find("__dso_handle"); m.defined[id] != nil {
-		m.defined[id] = func() layout.Value { return layout.Value{Addr: m.addr(m.handle), Out: m.secs[m.handle].Out} }
+	if id := m.names.Find("__dso_handle"); m.valueOf(id) != nil {
+		m.values[m.defs[id].index] = func() layout.Value { return layout.Value{Addr: m.addr(m.handle), Out: m.secs[m.handle].Out} }
 	}
 }
 

@@ -170,7 +170,7 @@ func (l *linker) flagName(name string, flags flag) symID {
 func (l *linker) want(name string) {
 	id := l.flagName(name, mentioned|wanted|forced)
 	if l.defs[id] == (symbolRef{}) {
-		l.defs[id] = l.addOwnSymbol(id, elf.Sym64{Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_NOTYPE)})
+		l.defs[id] = l.addOwnSymbol(id, elf.Sym64{Info: elf.ST_INFO(elf.STB_GLOBAL, elf.STT_NOTYPE)}, nil)
 	}
 	l.roots = append(l.roots, id)
 }

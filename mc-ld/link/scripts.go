@@ -147,7 +147,7 @@ func (l *linker) eachReference(out *layout.Output, visit func(id secID, offset u
 // checkHeaderRefs reports the uses of __ehdr_start in a program whose ELF header is not in memory. A weak one reads 0.
 func (l *linker) checkHeaderRefs() {
 	header := l.names.Find("__ehdr_start")
-	if l.defined[header] == nil || l.scripted[header] != nil {
+	if l.valueOf(header) == nil || l.scripted[header] != nil {
 		return
 	}
 	for _, out := range l.layout.Outputs {

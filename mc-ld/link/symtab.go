@@ -184,7 +184,7 @@ func (l *linker) globalSymbol(sym *elf.Sym64, id symID) (extended uint32) {
 	case state.rank == commonDef:
 		sym.Value = l.commons[id].align
 	case l.defs[id].file == 0:
-		extended = l.placeSymbol(sym, l.defined[id]().Out, s.addr)
+		extended = l.placeSymbol(sym, l.valueOf(id)().Out, s.addr)
 	}
 	return extended
 }
