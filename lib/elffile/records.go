@@ -27,7 +27,7 @@ func widen[Narrow, Wide any](f *File, raw []byte, convert func(*Narrow) Wide) []
 }
 
 func convertAll[From, To any](from []From, convert func(*From) To) []To {
-	to := make([]To, len(from))
+	to := mem.Carve[To](len(from))
 	for i := range from {
 		to[i] = convert(&from[i])
 	}

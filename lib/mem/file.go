@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -70,21 +69,12 @@ func open(path string, flags int) (File, error) {
 		}
 		fallthrough // not every file system can map
 	default:
-		file.Data, err = readAll(fd, room(int(stat.Size)))
+		file.Data, err = readAll(fd, Carve[byte](int(stat.Size)))
 	}
 	if err != nil {
 		return File{}, CannotOpen(path, err)
 	}
 	return file, nil
-}
-
-// small holds the files that are read. Ten thousand of them take less time in a few large blocks.
-var small = sync.Pool{New: func() any { return new(Slab[byte]) }}
-
-func room(size int) []byte {
-	slab := small.Get().(*Slab[byte])
-	defer small.Put(slab)
-	return slab.Make((size + 7) &^ 7)[:size:size]
 }
 
 func readAll(fd int, data []byte) ([]byte, error) {

@@ -1,6 +1,7 @@
 package mem
 
 import (
+	"sync"
 	"unsafe"
 
 	"mc/lib/par"
@@ -52,6 +53,9 @@ func (s *Slab[T]) Make(n int) []T {
 	if n > len(s.free) {
 		var element T
 		size := int(unsafe.Sizeof(element))
+		if n*size >= worthPopulating { // what is free then stays of use
+			return Large[T](n)
+		}
 		s.next = min(max(4*s.next, minSlab/size), maxSlab/size)
 		s.free = Large[T](max(n, s.next))
 	}
@@ -62,3 +66,13 @@ func (s *Slab[T]) Make(n int) []T {
 
 // Copy returns a copy of from, as when that is scratch.
 func (s *Slab[T]) Copy(from []T) []T { return append(s.Make(len(from))[:0], from...) }
+
+var sharedSlabs = sync.Pool{New: func() any { return new(Slab[uint64]) }}
+
+// Carve is Slab.Make for a caller that has no slab. T must hold no pointers.
+func Carve[T any](n int) []T {
+	slab := sharedSlabs.Get().(*Slab[uint64])
+	defer sharedSlabs.Put(slab)
+	var element T
+	return View[T](Bytes(slab.Make((n*int(unsafe.Sizeof(element)) + 7) / 8)))[:n:n]
+}

@@ -191,12 +191,12 @@ func (l *linker) sizeArchSections() {
 }
 
 // growForBranches runs after each assignment of addresses, and reports whether it changed a size.
-func (l *linker) growForBranches() bool {
+func (l *linker) growForBranches(round int) bool {
 	if l.arch.Thunk == nil {
 		return false
 	}
-	resized := l.sizeUnwindIndex()
+	resized := round == 0 && l.sizeUnwindIndex()
 	l.addThunks()
 	l.addDetours()
-	return l.growPools() || resized
+	return l.growPools() || resized || round > 0 && l.sizeUnwindIndex() // after the first round, its size seldom changes
 }

@@ -24,20 +24,27 @@ type branch struct {
 	cancelled bool // there is nothing to go to
 }
 
-func (l *linker) branchAt(sec secID, rel *elf.Rela64, kind *arch.Branch) branch {
-	in := &l.inputs[sec]
-	b := branch{Branch: kind, sec: sec, rel: rel, code: in.data[rel.Off:], place: l.addr(sec) + rel.Off}
-	b.symbol = *l.locate(l.files[in.file], elf.R_SYM64(rel.Info), rel.Addend)
+// branchAt is small enough to inline, so that the branch is filled in where it lies.
+func (l *linker) branchAt(sec secID, rel *elf.Rela64, kind *arch.Branch) *branch {
+	b := &branch{Branch: kind, sec: sec, rel: rel}
+	l.follow(b)
+	return b
+}
+
+func (l *linker) follow(b *branch) {
+	in := &l.inputs[b.sec]
+	b.code, b.place = in.data[b.rel.Off:], l.addr(b.sec)+b.rel.Off
+	b.symbol.file, b.symbol.index = l.files[in.file], elf.R_SYM64(b.rel.Info)
+	l.lookUpAddress(&b.symbol, b.rel.Addend)
 	addr, attrs := b.symbol.addr, b.symbol.attrs
 	if attrs&(preemptible|ifunc) != 0 {
 		if s := l.slotsOf(&b.symbol); s.needs&needsPLT != 0 {
 			addr, b.viaPLT = l.pltAddress(s), true
 		}
 	}
-	b.cancelled = kind.Via == nil && !b.viaPLT && attrs&(undefinedWeak|preemptible|discarded) != 0
+	b.cancelled = b.Via == nil && !b.viaPLT && attrs&(undefinedWeak|preemptible|discarded) != 0
 	// An odd address can only be a Thumb function, whether or not its symbol says so, as one from a script does not.
-	b.to = kind.Destination(b.code, addr+uint64(rel.Addend), b.viaPLT || attrs&isFunc != 0 || addr&1 != 0)
-	return b
+	b.to = b.Destination(b.code, addr+uint64(b.rel.Addend), b.viaPLT || attrs&isFunc != 0 || addr&1 != 0)
 }
 
 func (b *branch) direct() bool { return b.Via == nil && b.Reaches(b.code, b.place, b.to) }
@@ -76,10 +83,10 @@ func (l *linker) thunkFor(b *branch) thunkKey {
 	return key
 }
 
-// thunkInReach returns a thunk that serves a branch, or nil.
-func (l *linker) thunkInReach(b *branch) *thunk {
-	for _, t := range l.thunks[l.thunkFor(b)] {
-		if b.Reaches(b.code, b.place, l.entryOf(t)) {
+// thunkInReach returns a thunk with the key that serves a branch, or nil.
+func (l *linker) thunkInReach(b *branch, key thunkKey) *thunk {
+	for _, t := range l.thunks[key.digest()] {
+		if t.thunkKey == key && b.Reaches(b.code, b.place, l.entryOf(t)) {
 			return t
 		}
 	}
@@ -88,9 +95,12 @@ func (l *linker) thunkInReach(b *branch) *thunk {
 
 // padFor returns the key of the landing pads for a branch's destination, if a thunk may not jump straight there.
 func (l *linker) padFor(b *branch) (key thunkKey, needed bool) {
+	if !l.options.Landing || b.viaPLT {
+		return key, false
+	}
 	sec := b.symbol.sec
 	data, offset := l.inputs[sec].data, b.to-l.addr(sec)
-	if !l.options.Landing || b.viaPLT || !l.isHost(sec) || offset >= uint64(len(data)) || arch.IsLandingPad(data[offset:]) {
+	if !l.isHost(sec) || offset >= uint64(len(data)) || arch.IsLandingPad(data[offset:]) {
 		return key, false
 	}
 	key = l.thunkFor(b)
@@ -103,8 +113,8 @@ func withinJump(a, b uint64) bool { return arch.ARM64Jump.Reaches(nil, min(a, b)
 
 // nearest returns a thunk with a key that is withinJump of an address, or nil.
 func (l *linker) nearest(key thunkKey, addr uint64) *thunk {
-	for _, t := range l.thunks[key] {
-		if withinJump(addr, l.entryOf(t)) {
+	for _, t := range l.thunks[key.digest()] {
+		if t.thunkKey == key && withinJump(addr, l.entryOf(t)) {
 			return t
 		}
 	}
@@ -186,7 +196,7 @@ func (l *linker) addThunks() {
 	s.watched = slices.DeleteFunc(s.watched, func(id secID) bool { return id == 0 })
 	for _, some := range stranded {
 		for i := range some.list {
-			l.serve(&some.list[i])
+			l.serve(some.list[i])
 		}
 	}
 }
@@ -194,22 +204,16 @@ func (l *linker) addThunks() {
 // strandedBranches lists branches that need something that is not there yet. It holds only the first of neighbours
 // that want the same thunk. That nearly always serves them all, and the next round looks at them again.
 type strandedBranches struct {
-	list   []branch
-	listed map[neighbours]bool
-}
-
-type neighbours struct {
-	want thunkKey
-	kind *arch.Branch
-	area uint64
+	list   []site
+	listed map[uint64]bool
 }
 
 func (s *strandedBranches) add(b *branch, want thunkKey) {
 	if s.listed == nil {
-		s.listed = map[neighbours]bool{}
+		s.listed = map[uint64]bool{}
 	}
-	if n := (neighbours{want, b.Branch, b.place >> (b.Bits - 4)}); !s.listed[n] {
-		s.list, s.listed[n] = append(s.list, *b), true
+	if id := mix(mix(want.digest(), uint64(b.Bits)), b.place>>(b.Bits-4)); !s.listed[id] {
+		s.list, s.listed[id] = append(s.list, site{b.sec, b.rel, b.Branch}), true
 	}
 }
 
@@ -228,42 +232,62 @@ func (l *linker) findStranded(stranded *strandedBranches, id secID) (safe bool) 
 			continue
 		}
 		if global := elf.R_SYM64(r.Info) - f.firstGlobal; int(global) < len(f.ids) {
-			sym := &l.syms[f.ids[global]]
-			if sym.attrs&(unusual|isTLS) == 0 && sym.sec != 0 &&
-				kind.Branch.IsStraight(in.data[r.Off:], addr+r.Off, sym.addr+uint64(r.Addend), margin) {
+			if to, ok := l.usualDestination(f.ids[global]); ok && kind.Branch.IsStraight(in.data[r.Off:], addr+r.Off, to+uint64(r.Addend), margin) {
 				continue
 			}
 		}
-		b := l.branchAt(id, r, kind.Branch)
-		if b.cancelled || l.goal(kind, b.symbol.attrs) != arch.AsIs {
-			continue
-		}
-		if b.direct() {
-			safe = safe && (b.symbol.sec != 0 || b.viaPLT) && b.Reaches(b.code, b.place-margin, b.to) && b.Reaches(b.code, b.place+margin, b.to)
-			continue
-		}
-		pad, needed := l.padFor(&b)
-		safe = false
-		if l.impossible(&b) == "" && (l.thunkInReach(&b) == nil || needed && l.nearest(pad, b.to) == nil) {
-			stranded.add(&b, l.thunkFor(&b))
+		if b := l.branchAt(id, r, kind.Branch); !b.cancelled && l.goal(kind, b.symbol.attrs) == arch.AsIs {
+			safe = l.isSafe(stranded, b) && safe
 		}
 	}
 	return safe
 }
 
-func (l *linker) serve(b *branch) {
-	if l.thunkInReach(b) == nil {
-		l.addThunk(l.thunkFor(b), thunk{sec: b.sec, rel: b.rel, branch: b.Branch}, b.sec, b.place, b.Bits)
+// usualDestination returns where a branch to a global symbol goes, if that is simply its place or its PLT entry.
+func (l *linker) usualDestination(id symID) (addr uint64, ok bool) {
+	sym := &l.syms[id]
+	if has := sym.attrs.standing(); has&hasPLT == 0 {
+		return sym.addr, has == isPlace && sym.sec != 0
+	}
+	return l.pltAddress(l.slots[l.details[id].slots]), true
+}
+
+// isSafe lists a branch if it is stranded, and reports whether it is served with the margin to spare.
+func (l *linker) isSafe(stranded *strandedBranches, b *branch) bool {
+	to := b.to
+	if !b.direct() {
+		if l.impossible(b) != "" {
+			return false
+		}
+		key := l.thunkFor(b)
+		t := l.thunkInReach(b, key)
+		pad, needed := l.padFor(b)
+		if t == nil || needed && l.nearest(pad, b.to) == nil {
+			stranded.add(b, key)
+		}
+		const near = 1 << 30 // much further, the distance may come to call for another form
+		if t == nil || needed || b.to-b.place+near > 2*near {
+			return false
+		}
+		to = l.entryOf(t)
+	}
+	return (b.symbol.sec != 0 || b.viaPLT) && b.Reaches(b.code, b.place-margin, to) && b.Reaches(b.code, b.place+margin, to)
+}
+
+func (l *linker) serve(at site) {
+	b := l.branchAt(at.sec, at.rel, at.branch)
+	if key := l.thunkFor(b); l.thunkInReach(b, key) == nil {
+		l.addThunk(thunk{thunkKey: key, site: at}, b.sec, b.place, b.Bits)
 	}
 	if pad, needed := l.padFor(b); needed && l.nearest(pad, b.to) == nil {
-		l.addThunk(pad, thunk{sec: b.sec, rel: b.rel, branch: b.Branch}, b.symbol.sec, b.to, arch.ARM64Jump.Bits)
+		l.addThunk(thunk{thunkKey: pad, site: at}, b.symbol.sec, b.to, arch.ARM64Jump.Bits)
 	}
 }
 
 // thunkDestination returns where a branch's thunk or landing pad goes.
 func (l *linker) thunkDestination(t *thunk) uint64 {
 	b := l.branchAt(t.sec, t.rel, t.branch)
-	if key, needed := l.padFor(&b); needed && t.form != &arch.LandingPad {
+	if key, needed := l.padFor(b); needed && t.form != &arch.LandingPad {
 		if pad := l.nearest(key, b.to); pad != nil {
 			return l.entryOf(pad)
 		}
@@ -283,11 +307,11 @@ func (l *linker) putBranch(p *patch, site *arch.Site) {
 	}
 	if b.cancelled {
 		b.Cancel(code)
-	} else if reason := l.impossible(&b); reason != "" {
+	} else if reason := l.impossible(b); reason != "" {
 		fail(reason)
 	} else if b.direct() {
 		b.Aim(code, b.place, b.to)
-	} else if t := l.thunkInReach(&b); t != nil && b.Extensible {
+	} else if t := l.thunkInReach(b, l.thunkFor(b)); t != nil && b.Extensible {
 		b.Aim(code, b.place, l.entryOf(t))
 	} else {
 		reach := int64(1) << (b.Bits - 1)

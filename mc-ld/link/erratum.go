@@ -2,6 +2,7 @@ package link
 
 import (
 	"debug/elf"
+	"slices"
 	"strings"
 
 	"mc/lib/mem"
@@ -21,7 +22,7 @@ func (l *linker) addDetours() {
 	if !l.fixesErratum() && !everywhere {
 		return
 	}
-	type site struct {
+	type finding struct {
 		form   *arch.Thunk
 		sec    secID
 		offset uint64
@@ -34,11 +35,11 @@ func (l *linker) addDetours() {
 		if !isCode(out.Flags) {
 			continue
 		}
-		found := make([][]site, len(out.Members)/span+1)
+		found := make([][]finding, len(out.Members)/span+1)
 		l.eachSpan(len(out.Members), span, func(_ *worker, from, to int) {
 			note := func(form *arch.Thunk, id secID, start, offset uint64) {
 				if l.isHost(id) && l.isInstructions(id, start, offset) {
-					found[from/span] = append(found[from/span], site{form, id, offset})
+					found[from/span] = append(found[from/span], finding{form, id, offset})
 				}
 			}
 			for _, id := range out.Members[from:to] {
@@ -71,10 +72,10 @@ func (l *linker) addDetours() {
 
 func (l *linker) addDetour(form *arch.Thunk, id secID, offset uint64) {
 	key, place := thunkKey{form: form, symbol: symbolRef{0, uint32(id)}, offset: offset}, l.addr(id)+offset
-	if l.thunks[key] != nil {
+	if slices.ContainsFunc(l.thunks[key.digest()], func(t *thunk) bool { return t.thunkKey == key }) {
 		return
 	}
-	t := l.addThunk(key, thunk{sec: id, rel: &elf.Rela64{Off: offset}}, id, place, arch.ARM64Jump.Bits)
+	t := l.addThunk(thunk{thunkKey: key, site: site{sec: id, rel: &elf.Rela64{Off: offset}}}, id, place, arch.ARM64Jump.Bits)
 	if t == nil {
 		l.reportNoDetour(id, offset)
 		return

@@ -8,6 +8,7 @@ import (
 
 	"mc/lib/elffile"
 	"mc/mc-ld/arch"
+	"mc/mc-ld/layout"
 )
 
 // ARM unwinds the stack by .ARM.exidx, a table that it searches by address (EHABI, section 6). An entry is two words:
@@ -33,13 +34,20 @@ type indexEntry struct {
 }
 
 func (l *linker) takeUnwindIndexes() {
+	l.eachObject(func(_ *worker, f *file) {
+		for id := f.firstSec; id < f.endSec; id++ {
+			if l.secs[id].Type == elffile.SectionARMExidx {
+				l.inputs[id].extra = uint32(l.linkedTo(id))
+			}
+		}
+	})
 	size := uint64(0)
 	for id := secID(maxMadeSections); int(id) < len(l.secs); id++ {
 		sec := &l.secs[id]
 		if sec.Type != elffile.SectionARMExidx || !sec.Live {
 			continue
 		}
-		code := l.linkedTo(id)
+		code := secID(l.inputs[id].extra)
 		if code == 0 || len(l.inputs[id].data)%indexEntrySize != 0 {
 			l.log.errorf("%s: the unwind index belongs to no code, or ends in part of an entry", l.describe(id))
 			continue
@@ -62,25 +70,9 @@ func (l *linker) sizeUnwindIndex() bool {
 		return false
 	}
 	entries := l.indexEntries[:0]
-	fill := func(start uint64) {
-		if offset := int32(start - l.addr(l.indexSection)); offset > -1<<30+1<<20 && offset < 1<<30 { // else too far to list
-			entries = append(entries, indexEntry{start: uint32(start), word: cannotUnwind, filler: true})
-		}
-	}
 	for _, out := range l.layout.Outputs {
-		var last secID
-		for i := 0; isCode(out.Flags) && i < len(out.Members); i++ {
-			if id := out.Members[i]; isCode(l.secs[id].Flags) && l.secs[id].Size > 0 {
-				fill(l.addr(id))
-				entries, last = l.appendIndexEntries(entries, l.indexOf[id]), id
-			}
-		}
-		if last != 0 {
-			fill(l.addr(last) + l.secs[last].Size)
-			made := &l.made.all[l.indexSection]
-			if made.link == 0 || out.Name == ".text" {
-				made.link = last
-			}
+		if isCode(out.Flags) {
+			entries = l.appendOutputEntries(entries, out)
 		}
 	}
 	// Of the entries for one address, the last stays, and an input's come last.
@@ -106,6 +98,43 @@ func (l *linker) sizeUnwindIndex() bool {
 	changed := size != sec.Size
 	l.indexEntries, sec.Size = kept, size
 	return changed
+}
+
+// appendOutputEntries appends the entries for an output section: its members' own, and fillers at their starts and its end.
+func (l *linker) appendOutputEntries(entries []indexEntry, out *layout.Output) []indexEntry {
+	fill := func(entries []indexEntry, start uint64) []indexEntry {
+		if offset := int32(start - l.addr(l.indexSection)); offset <= -1<<30+1<<20 || offset >= 1<<30 {
+			return entries // too far to list
+		}
+		return append(entries, indexEntry{start: uint32(start), word: cannotUnwind, filler: true})
+	}
+	hasCode := func(id secID) bool { return isCode(l.secs[id].Flags) && l.secs[id].Size > 0 }
+	const span = 1024
+	parts := make([][]indexEntry, len(out.Members)/span+1)
+	l.eachSpan(len(out.Members), span, func(_ *worker, from, to int) {
+		part := make([]indexEntry, 0, 2*(to-from))
+		for _, id := range out.Members[from:to] {
+			if n := len(part); hasCode(id) {
+				if part = l.appendIndexEntries(part, l.indexOf[id]); len(part) == n || part[n].start != uint32(l.addr(id)) {
+					part = slices.Insert(part, n, fill(nil, l.addr(id))...)
+				}
+			}
+		}
+		parts[from/span] = part
+	})
+	entries = slices.Grow(entries, len(out.Members)+1)
+	for _, part := range parts {
+		entries = append(entries, part...)
+	}
+	for _, last := range slices.Backward(out.Members) {
+		if hasCode(last) {
+			if made := &l.made.all[l.indexSection]; made.link == 0 || out.Name == ".text" {
+				made.link = last
+			}
+			return fill(entries, l.addr(last)+l.secs[last].Size)
+		}
+	}
+	return entries
 }
 
 // appendIndexEntries appends those of an input's table.

@@ -63,7 +63,7 @@ func (l *linker) assignAddresses() {
 		if l.relocatable() {
 			break
 		}
-		if branches, packed := l.growForBranches(), l.growPacked(); !branches && !packed || l.log.failed() {
+		if branches, packed := l.growForBranches(round), l.growPacked(); !branches && !packed || l.log.failed() {
 			break
 		}
 		if round == maxLayoutRounds {

@@ -175,6 +175,9 @@ func (s *scanner) scan(id secID, from, to int) {
 		case usual.relative[typ] && writable:
 			s.w.scan.indexes = append(s.w.scan.indexes, uint32(i))
 			continue
+		case usual.fromGOT[typ]:
+			s.w.scan.usesGOT = true
+			continue
 		case usual.skipsGOT[typ] && fits(rels[i].Off, &s.arch.Relocs[typ], in.data):
 			site := &s.w.site
 			site.In, site.Out, site.Offset = in.data, nil, rels[i].Off

@@ -18,11 +18,11 @@ import (
 
 type thunkState struct {
 	survey    survey
-	thunks    map[thunkKey][]*thunk
-	pools     map[secID]*pool    // by host
-	poolsOf   map[uint32][]*pool // by output section
-	detours   map[secID][]*thunk // by the section that they take an instruction from
-	scannedAt []uint16           // by section: one more than its offset in a page when it was last searched for errata
+	thunks    map[uint64][]*thunk // by the digest of their keys
+	pools     map[secID]*pool     // by host
+	poolsOf   map[uint32][]*pool  // by output section
+	detours   map[secID][]*thunk  // by the section that they take an instruction from
+	scannedAt []uint16            // by section: one more than its offset in a page when it was last searched for errata
 }
 
 // thunkKey is what interchangeable thunks have in common.
@@ -33,15 +33,23 @@ type thunkKey struct {
 	offset uint64    // from the symbol to the destination
 }
 
-type thunk struct {
-	form   *arch.Thunk
-	host   secID
-	offset uint64 // in the host
+// digest stands for the key in a map, where a number is four times as fast.
+func (k thunkKey) digest() uint64 { return mix(mix(k.symbol.order(), uint64(k.out)), k.offset) }
 
-	// It was made for the branch that rel patches in sec, or for the instruction there that a detour moves.
+func mix(a, b uint64) uint64 { return a*0x9e3779b97f4a7c15 + b }
+
+// site is the branch that rel patches in sec, or the instruction there that a detour moves.
+type site struct {
 	sec    secID
 	rel    *elf.Rela64
 	branch *arch.Branch
+}
+
+type thunk struct {
+	thunkKey
+	site // that it was made for
+	host secID
+	at   uint64 // its offset in the host
 }
 
 type pool struct {
@@ -53,9 +61,9 @@ type pool struct {
 // entryOf returns the destination that leads into a thunk.
 func (l *linker) entryOf(t *thunk) uint64 {
 	if t.form.Thumb {
-		return l.poolBase(t.host) + t.offset | 1
+		return l.poolBase(t.host) + t.at | 1
 	}
-	return l.poolBase(t.host) + t.offset
+	return l.poolBase(t.host) + t.at
 }
 
 // poolBase returns a host's address, as it will be once it is aligned for a new pool.
@@ -68,9 +76,9 @@ func (l *linker) isHost(id secID) bool {
 
 // addThunk puts a thunk where a branch with an offset of the given bits, at an address in section near, can reach it.
 // If there is no such place, writing the branch reports it.
-func (l *linker) addThunk(key thunkKey, t thunk, near secID, addr uint64, bits uint8) *thunk {
+func (l *linker) addThunk(t thunk, near secID, addr uint64, bits uint8) *thunk {
 	if l.thunks == nil {
-		l.thunks, l.pools, l.poolsOf = map[thunkKey][]*thunk{}, map[secID]*pool{}, map[uint32][]*pool{}
+		l.thunks, l.pools, l.poolsOf = map[uint64][]*thunk{}, map[secID]*pool{}, map[uint32][]*pool{}
 	}
 	// The first try leaves room for the pools in between to grow.
 	reach := uint64(1) << (bits - 1)
@@ -81,9 +89,9 @@ func (l *linker) addThunk(key thunkKey, t thunk, near secID, addr uint64, bits u
 	if p == nil {
 		return nil
 	}
-	t.form, t.host, t.offset = key.form, p.host, p.end
-	p.thunks, p.end = append(p.thunks, &t), p.end+uint64(key.form.Size)
-	l.thunks[key] = append(l.thunks[key], &t)
+	t.host, t.at = p.host, p.end
+	p.thunks, p.end = append(p.thunks, &t), p.end+uint64(t.form.Size)
+	l.thunks[t.digest()] = append(l.thunks[t.digest()], &t)
 	return &t
 }
 
@@ -145,10 +153,10 @@ func (l *linker) finishCode(w *worker, id secID, out []byte) {
 	l.divert(id, out)
 	if p := l.pools[id]; p != nil {
 		for _, t := range p.thunks {
-			if code := out[t.offset:]; t.branch == nil {
+			if code := out[t.at:]; t.branch == nil {
 				l.writeDetour(w, t, code)
 			} else {
-				t.form.Write(code, l.addr(id)+t.offset, l.thunkDestination(t))
+				t.form.Write(code, l.addr(id)+t.at, l.thunkDestination(t))
 			}
 		}
 	}
@@ -160,19 +168,23 @@ func (l *linker) nameOwnCode() {
 	if l.arch.Thunk == nil || !l.hasSymtab() {
 		return
 	}
-	f := &file{path: l.own.path, id: fileID(len(l.files)), syms: []elf.Sym64{{}}, strtab: []byte{0}, secs: []secID{0}, xindex: []uint32{0}}
-	add := func(name string, kind elf.SymType, sec secID, value, size uint64) {
+	f := &file{path: l.own.path, id: fileID(len(l.files)), syms: []elf.Sym64{{}}, secs: []secID{0}, xindex: []uint32{0}}
+	f.strtab = make([]byte, 1, 1+128*len(l.thunks)) // a guess
+	add := func(kind elf.SymType, sec secID, value, size uint64, name ...string) {
 		if f.secs[len(f.secs)-1] != sec {
 			f.secs = append(f.secs, sec)
 		}
-		f.syms = append(f.syms, elf.Sym64{
+		f.syms = mem.Append(f.syms, elf.Sym64{
 			Name: uint32(len(f.strtab)), Info: elf.ST_INFO(elf.STB_LOCAL, kind), Shndx: uint16(elf.SHN_XINDEX), Value: value, Size: size,
 		})
-		f.strtab, f.xindex = append(append(f.strtab, name...), 0), append(f.xindex, uint32(len(f.secs)-1))
+		for _, part := range name {
+			f.strtab = append(f.strtab, part...)
+		}
+		f.strtab, f.xindex = append(f.strtab, 0), mem.Append(f.xindex, uint32(len(f.secs)-1))
 	}
 	mark := func(sec secID, start uint64, marks ...arch.Mark) {
 		for _, m := range marks {
-			add(m.Name, elf.STT_NOTYPE, sec, start+uint64(m.Offset), 0)
+			add(elf.STT_NOTYPE, sec, start+uint64(m.Offset), 0, m.Name)
 		}
 	}
 	plt := &l.arch.PLT // an empty section drops its symbols
@@ -182,12 +194,12 @@ func (l *linker) nameOwnCode() {
 	for _, out := range l.layout.Outputs {
 		for _, p := range l.poolsOf[out.ID] {
 			for _, t := range p.thunks {
-				name := "__" + t.form.Name
+				var to, joint string
 				if t.branch != nil && t.branch.Via == nil {
-					name = "__" + l.files[l.inputs[t.sec].file].symbolName(elf.R_SYM64(t.rel.Info)) + "_" + t.form.Name
+					to, joint = l.files[l.inputs[t.sec].file].symbolName(elf.R_SYM64(t.rel.Info)), "_"
 				}
-				add(name, elf.STT_FUNC, t.host, l.entryOf(t)-l.addr(t.host), uint64(t.form.Size))
-				mark(t.host, t.offset, t.form.Marks...)
+				add(elf.STT_FUNC, t.host, l.entryOf(t)-l.addr(t.host), uint64(t.form.Size), "__", to, joint, t.form.Name)
+				mark(t.host, t.at, t.form.Marks...)
 			}
 		}
 	}

@@ -41,7 +41,8 @@ type usualNeeds struct {
 	metBy [maxRelocTypes]standing
 	// For a symbol that isPlace, the type needs a relative relocation if its section is writable,
 	relative [maxRelocTypes]bool
-	skipsGOT [maxRelocTypes]bool // or nothing if its instruction allows
+	skipsGOT [maxRelocTypes]bool // or nothing if its instruction allows,
+	fromGOT  [maxRelocTypes]bool // or only that there is a GOT to count from
 }
 
 func (l *linker) findUsualNeeds() *usualNeeds {
@@ -52,6 +53,7 @@ func (l *linker) findUsualNeeds() *usualNeeds {
 		case l.relocatable() || kind.Of == arch.Nothing:
 			u.metBy[typ] = isPlace
 		case usesGOTBase(kind):
+			u.fromGOT[typ] = kind.Rewrite == nil && (kind.Of == arch.GOTBase || kind.Of == arch.Symbol && action == atLinkTime)
 		case kind.Of == arch.GOTSlot && (kind.From != arch.Zero || kind.LowBits):
 			u.metBy[typ], u.skipsGOT[typ] = hasGOT, l.maySkipGOT(kind)
 		case kind.Of != arch.Symbol && kind.Of != arch.Call || kind.Rewrite != nil:
