@@ -78,15 +78,20 @@ func (b *Branch) Aligned(to uint64) bool { return to&3 == 0 || b.bias != 0 && to
 
 // Reaches reports whether the instruction in code, once at place, can go straight to a destination.
 func (b *Branch) Reaches(code []byte, place, to uint64) bool {
-	if b.Changes(to) {
-		if !b.blx || b.call == nil {
-			return false
-		}
-		if isCall, _ := b.call(code); !isCall {
-			return false
-		}
+	return (!b.Changes(to) || b.canChange(code)) && fitsSigned(b.Offset(place, to), b.Bits)
+}
+
+// ReachesAll reports whether the instruction in code can go straight to anything within a distance, in either state.
+func (b *Branch) ReachesAll(code []byte, distance uint64) bool {
+	return distance < 1<<(b.Bits-1) && b.Via == nil && (b.bias == 0 || b.canChange(code))
+}
+
+func (b *Branch) canChange(code []byte) bool {
+	if !b.blx || b.call == nil {
+		return false
 	}
-	return fitsSigned(b.Offset(place, to), b.Bits)
+	isCall, _ := b.call(code)
+	return isCall
 }
 
 // Aim makes the instruction go to a destination that it Reaches.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mc/lib/elffile"
+	"mc/lib/mem"
 	"mc/mc-ld/arch"
 )
 
@@ -121,15 +122,22 @@ func (l *linker) nearest(key thunkKey, addr uint64) *thunk {
 	return nil
 }
 
-// destinations returns bounds on where branches go, if only distance can call for a thunk. Otherwise it is everywhere.
+const anywhere = 1 << 62
+
+// destinations returns bounds on the symbols that branches may go to.
 func (l *linker) destinations() (low, high uint64) {
-	if l.arch.Interworks || l.layout.Scripted || l.absoluteBranch {
-		return 0, 1 << 62
+	if l.layout.Scripted || l.absoluteBranch {
+		return 0, anywhere
 	}
 	low = ^uint64(0)
 	for _, out := range l.layout.Outputs {
-		if isCode(out.Flags) {
+		if out.Flags&elf.SHF_ALLOC != 0 && out.Type != elf.SHT_NOBITS {
 			low, high = min(low, out.Addr), max(high, out.Addr+out.Size)
+		}
+	}
+	for _, id := range l.own.ids {
+		if l.scripted[id] != nil { // --defsym may put one anywhere
+			low, high = min(low, l.syms[id].addr), max(high, l.syms[id].addr)
 		}
 	}
 	return min(low, high), high
@@ -166,12 +174,8 @@ func (l *linker) isStale(s *survey) bool {
 // addThunks gives a thunk to each branch that lacks one. Looking is parallel; adding is in address order.
 func (l *linker) addThunks() {
 	low, high := l.destinations()
-	if withinJump(low, high) {
+	if withinJump(low, high) && !l.arch.Interworks {
 		return // as in nearly every AArch64 link, which then never looks at its branches twice
-	}
-	// Code in the middle reaches both ends. That is 70% of a 150 MB program.
-	reachesAll := func(id secID) bool {
-		return withinJump(low, l.addr(id)+l.secs[id].Size+margin) && withinJump(l.addr(id), high+margin)
 	}
 	s := &l.survey
 	fresh := l.isStale(s)
@@ -186,9 +190,12 @@ func (l *linker) addThunks() {
 	}
 	const span = 256
 	stranded := make([]strandedBranches, len(s.watched)/span+1)
-	l.eachSpan(len(s.watched), span, func(_ *worker, from, to int) {
+	l.eachSpan(len(s.watched), span, func(w *worker, from, to int) {
 		for i := from; i < to; i++ {
-			if id := s.watched[i]; (reachesAll(id) || l.findStranded(&stranded[from/span], id)) && fresh {
+			id := s.watched[i]
+			farthest := min(max(l.addr(id)+l.secs[id].Size-low, high-l.addr(id)), anywhere) + 2*margin
+			// Code in the middle reaches both ends. That is 70% of a 150 MB AArch64 program.
+			if (withinJump(0, farthest) && !l.arch.Interworks || l.findStranded(w, &stranded[from/span], id, farthest)) && fresh {
 				s.watched[i] = 0
 			}
 		}
@@ -218,8 +225,8 @@ func (s *strandedBranches) add(b *branch, want thunkKey) {
 }
 
 // findStranded lists the branches of a section that need something that is not there yet.
-// It reports whether all are in reach with the margin to spare.
-func (l *linker) findStranded(stranded *strandedBranches, id secID) (safe bool) {
+// It reports whether all are in reach with the margin to spare. No symbol is further away than farthest.
+func (l *linker) findStranded(w *worker, stranded *strandedBranches, id secID, farthest uint64) (safe bool) {
 	in, kinds := &l.inputs[id], l.arch.Relocs
 	if !l.isHost(id) {
 		return true
@@ -230,6 +237,14 @@ func (l *linker) findStranded(stranded *strandedBranches, id secID) (safe bool) 
 		kind := &kinds[elf.R_TYPE64(r.Info)] // the scan has checked the type and the symbol
 		if kind.Branch == nil || !kind.Branch.Extensible || !fits(r.Off, kind, in.data) {
 			continue
+		}
+		if uint64(r.Addend+margin) < 2*margin && kind.Branch.ReachesAll(in.data[r.Off:], farthest) {
+			continue
+		}
+		if in.file != w.prefetched {
+			w.prefetched = in.file
+			mem.PrefetchEach(l.syms, cacheful(f.ids))
+			mem.PrefetchEach(l.details, cacheful(f.ids))
 		}
 		if global := elf.R_SYM64(r.Info) - f.firstGlobal; int(global) < len(f.ids) {
 			if to, ok := l.usualDestination(f.ids[global]); ok && kind.Branch.IsStraight(in.data[r.Off:], addr+r.Off, to+uint64(r.Addend), margin) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"mc/lib/elffile"
+	"mc/lib/mem"
 	"mc/mc-ld/arch"
 	"mc/mc-ld/layout"
 )
@@ -113,7 +114,12 @@ func (l *linker) appendOutputEntries(entries []indexEntry, out *layout.Output) [
 	parts := make([][]indexEntry, len(out.Members)/span+1)
 	l.eachSpan(len(out.Members), span, func(_ *worker, from, to int) {
 		part := make([]indexEntry, 0, 2*(to-from))
-		for _, id := range out.Members[from:to] {
+		members := out.Members[from:to]
+		for i, id := range members {
+			if i+2*lookAhead < len(members) {
+				mem.Prefetch(l.inputs[l.indexOf[members[i+2*lookAhead]]:][:1])
+				l.prefetchSection(l.indexOf[members[i+lookAhead]])
+			}
 			if n := len(part); hasCode(id) {
 				if part = l.appendIndexEntries(part, l.indexOf[id]); len(part) == n || part[n].start != uint32(l.addr(id)) {
 					part = slices.Insert(part, n, fill(nil, l.addr(id))...)
