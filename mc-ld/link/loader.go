@@ -55,9 +55,9 @@ func (l *linker) dropDeadSites() {
 
 func (l *linker) sizeLoaderRelocs() {
 	others, packed := len(l.symbolic)+len(l.copies)+len(l.iplt), 0
+	l.countUnpacked()
 	for _, run := range l.relatives {
-		n := l.countUnpacked(run)
-		l.relativeCount, packed = l.relativeCount+n, packed+len(run.indexes)-n
+		l.relativeCount, packed = l.relativeCount+int(run.unpacked), packed+len(run.indexes)-int(run.unpacked)
 	}
 	l.eachGOTWord(func(_ uint32, _ uint64, typ uint32, _ symID) {
 		switch {
@@ -93,27 +93,32 @@ func (l *linker) sizeLoaderRelocs() {
 	}
 }
 
-// countUnpacked returns how many of a run's relocations go into .rela.dyn.
-func (l *linker) countUnpacked(run relativeRun) int {
-	count := len(run.indexes)
-	for i := 0; l.cfg.PackRelative && i < len(run.indexes); i++ {
-		if l.packs(run.sec, &l.inputs[run.sec].rels[run.indexes[i]]) {
-			count--
+const runsPerSpan = 2048
+
+func (l *linker) countUnpacked() {
+	l.eachSpan(len(l.relatives), runsPerSpan, func(_ *worker, from, to int) {
+		for n := from; n < to; n++ {
+			run := &l.relatives[n]
+			if run.unpacked = uint32(len(run.indexes)); !l.cfg.PackRelative {
+				continue
+			}
+			l.prefetchRuns(l.relatives[n:to])
+			for _, i := range run.indexes {
+				if l.packs(run.sec, &l.inputs[run.sec].rels[i]) {
+					run.unpacked--
+				}
+			}
 		}
-	}
-	return count
+	})
 }
 
 // loaderRelocChunks returns the chunks of .rela.dyn, which lies from offset to end.
 func (l *linker) loaderRelocChunks(offset, end uint64) (chunks []chunk) {
 	entry := l.enc.RelocSize(l.arch.Rela)
-	if l.layout.Scripted { // overlays share addresses, and the order must not depend on which worker came first
-		sortByKey(l.relatives, func(run relativeRun) uint64 { return uint64(run.sec) })
-	}
-	sortByKey(l.relatives, func(run relativeRun) uint64 { return l.addr(run.sec) })
+	l.sortRelatives()
 	first, size := 0, uint64(0)
 	for n, run := range l.relatives {
-		if size += uint64(l.countUnpacked(run) * entry); size >= chunkSize || n == len(l.relatives)-1 {
+		if size += uint64(run.unpacked) * uint64(entry); size >= chunkSize || n == len(l.relatives)-1 {
 			runs := l.relatives[first : n+1]
 			chunks = append(chunks, chunk{offset, size, func(_ *worker, out []byte) { l.writeRelatives(runs, out) }})
 			first, offset, size = n+1, offset+size, 0
@@ -131,15 +136,25 @@ func (l *linker) loaderRelocChunks(offset, end uint64) (chunks []chunk) {
 	}})
 }
 
+func (l *linker) sortRelatives() {
+	if l.layout.Scripted { // overlays share addresses, and the order must not depend on which worker came first
+		sortByKey(l.relatives, func(run relativeRun) uint64 { return uint64(run.sec) })
+	}
+	sortByKey(l.relatives, func(run relativeRun) uint64 { return l.addr(run.sec) })
+}
+
+// prefetchRuns asks for what the runs a little after the first will need.
+func (l *linker) prefetchRuns(runs []relativeRun) {
+	if 2*lookAhead < len(runs) {
+		mem.Prefetch(l.inputs[runs[2*lookAhead].sec:][:1])
+		l.prefetchRelocs(runs[lookAhead].sec)
+	}
+}
+
 func (l *linker) writeRelatives(runs []relativeRun, out []byte) {
 	size := l.enc.RelocSize(l.arch.Rela)
 	for n, run := range runs {
-		if n+2*lookAhead < len(runs) {
-			mem.Prefetch(l.inputs[runs[n+2*lookAhead].sec:][:1])
-		}
-		if n+lookAhead < len(runs) {
-			l.prefetchRelocs(runs[n+lookAhead].sec)
-		}
+		l.prefetchRuns(runs[n:])
 		in := &l.inputs[run.sec]
 		f := l.files[in.file]
 		for _, i := range run.indexes {
@@ -229,19 +244,27 @@ func (l *linker) growPacked() bool {
 	if !l.has(l.made.relr) {
 		return false
 	}
-	var places []uint64
-	for _, run := range l.relatives {
-		for _, i := range run.indexes {
-			if r := &l.inputs[run.sec].rels[i]; l.packs(run.sec, r) {
-				places = append(places, l.placeOf(run.sec, r))
+	l.sortRelatives()
+	parts := make([][]uint64, len(l.relatives)/runsPerSpan+2)
+	l.eachSpan(len(l.relatives), runsPerSpan, func(w *worker, from, to int) {
+		w.places = w.places[:0]
+		for n, run := range l.relatives[from:to] {
+			l.prefetchRuns(l.relatives[from+n : to])
+			for _, i := range run.indexes {
+				if r := &l.inputs[run.sec].rels[i]; l.packs(run.sec, r) {
+					w.places = append(w.places, l.addr(run.sec)+r.Off)
+				}
 			}
 		}
-	}
+		parts[from/runsPerSpan] = slices.Clone(w.places)
+	})
+	inGOT := &parts[len(parts)-1]
 	l.eachGOTWord(func(slot uint32, _ uint64, typ uint32, _ symID) {
 		if typ == l.arch.Dynamic.Relative {
-			places = append(places, l.gotAddress(slot))
+			*inGOT = append(*inGOT, l.gotAddress(slot))
 		}
 	})
+	places := slices.Concat(parts...)
 	sortByKey(places, func(place uint64) uint64 { return place })
 	word := l.word()
 	span := (8*word - 1) * word

@@ -29,8 +29,9 @@ type scanResult struct {
 
 // relativeRun lists the relocations of one section that the loader adds the load address to.
 type relativeRun struct {
-	sec     secID
-	indexes []uint32
+	sec      secID
+	unpacked uint32 // how many go into .rela.dyn, once that is sized
+	indexes  []uint32
 }
 
 // loaderSite is a relocation that needs a symbol or a resolver at load time.
@@ -188,7 +189,7 @@ func (s *scanner) scan(id secID, from, to int) {
 		i += s.scanOne(id, f, rels, i)
 	}
 	if all := s.w.scan.indexes; len(all) > start {
-		s.w.scan.relatives = append(s.w.scan.relatives, relativeRun{id, all[start:len(all):len(all)]})
+		s.w.scan.relatives = append(s.w.scan.relatives, relativeRun{sec: id, indexes: all[start:len(all):len(all)]})
 	}
 }
 
