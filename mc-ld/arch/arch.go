@@ -158,15 +158,15 @@ const (
 // writes the section. If it returns true it has set Reloc, and may have changed Offset and Addend, to the relocation
 // that the new code needs; one whose Of is Nothing if it needs none. Or it has set Fault.
 type Site struct {
-	In     []byte // the section as it is in the input; Offset + Reloc.Size is within it, and nothing else is checked
+	In     []byte // the section, or a part, as it is in the input; Offset + Reloc.Size is within it, and nothing else is checked
 	Out    []byte // the section's copy in the output, or nil
 	Offset uint64
 	Addend int64 // for REL input, already read from the place
 	Reloc  *Reloc
-	Next   *elf.Rela64 // the relocation after this one, or nil
+	ToNext uint64 // the distance to the place of the next relocation, or 0 if there is none
 	// Stacked says that the relocation before this one patches the same place.
 	Stacked bool
-	// TookNext is set by a Rewrite that has removed the instruction that Next patches.
+	// TookNext is set by a Rewrite that has removed the instruction that the next relocation patches.
 	TookNext bool
 	// Fault is set by a Rewrite that must change code that it does not know.
 	Fault string

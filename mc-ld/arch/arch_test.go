@@ -99,7 +99,7 @@ func rewritesAgree(r *Reloc, code []byte) bool {
 	for offset := uint64(0); int(offset)+int(r.Size) <= len(code); offset++ {
 		for _, gap := range []uint64{4, 5, 6, 8} {
 			for goal := AsIs; goal <= LocalExec; goal++ {
-				asked := Site{In: code, Offset: offset, Reloc: r, Next: &elf.Rela64{Off: offset + gap}}
+				asked := Site{In: code, Offset: offset, Reloc: r, ToNext: gap}
 				written := asked
 				written.Out = append([]byte{}, code...)
 				changed := r.Rewrite(&written, goal)

@@ -80,7 +80,7 @@ func (s *Site) code(at, n int) []byte {
 func (s *Site) has(at int, want string) bool { return string(s.code(at, len(want))) == want }
 
 // nextAt reports whether the next relocation patches the given distance from the place.
-func (s *Site) nextAt(at int) bool { return s.Next != nil && s.Next.Off == s.Offset+uint64(at) }
+func (s *Site) nextAt(at int) bool { return s.ToNext == uint64(at) }
 
 // patch overwrites code at a distance from the place, unless the linker is only asking.
 func (s *Site) patch(at int, code ...byte) {

@@ -67,6 +67,8 @@ func (l *linker) partsOf(id secID, offset uint64) ([]chunk, bool) {
 		return l.made.all[id].parts(offset), true
 	case in.kind == copied && !in.packed && len(in.rels) == 0 && uint64(len(in.data)) == sec.Size && !isCode(sec.Flags):
 		return bytesAt(in.data)(offset), true
+	case in.kind == copied && !in.packed && uint64(len(in.data)) == sec.Size && sec.Size >= hugeSection && l.pools == nil:
+		return l.slicesOf(id, offset)
 	}
 	return nil, false
 }

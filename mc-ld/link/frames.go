@@ -46,10 +46,9 @@ func (l *linker) splitFrames(w *worker, f *file, id secID) error {
 		return errors.New("larger than 2 GiB")
 	}
 	prefetchTable(data)
-	byOffset := func(a, b elf.Rela64) int { return int(int64(a.Off - b.Off)) }
-	if !slices.IsSortedFunc(in.rels, byOffset) {
+	if !slices.IsSortedFunc(in.rels, byPlace) {
 		in.rels = slices.Clone(in.rels)
-		slices.SortStableFunc(in.rels, byOffset)
+		slices.SortStableFunc(in.rels, byPlace)
 	}
 	first := len(f.frames)
 	if first == 0 { // append makes room for a file's further sections, which are rare

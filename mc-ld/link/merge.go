@@ -75,6 +75,7 @@ func (l *linker) mergePieces() {
 			l.splitSection(w, &spans[n][i])
 		}
 	})
+	l.numberHugeSections()
 	l.homes = mem.Large[pieceHome](l.pieces.Count())
 	each(l.claimPieces)
 	var tails []tail
@@ -87,17 +88,35 @@ func (l *linker) mergePieces() {
 	}
 }
 
+// splitSection divides a section into pieces, and numbers them unless that is left to numberHugeSections.
 func (l *linker) splitSection(w *worker, m *mergeSection) {
 	in := &l.inputs[m.sec]
 	if !in.packed {
-		m.split(w, in.data, &l.pieces)
+		if m.split(w, in.data); m.size < hugeSection {
+			m.number(w, in.data, &l.pieces, 0, len(m.stretches))
+		}
 		return
 	}
 	w.buffer = l.unpack(in, w.buffer)
 	if m.strings && !allZero(w.buffer[m.size-m.entsize:]) { // too late for canMerge to refuse it, so it is one piece
 		m.pieceShape = pieceShape{entsize: m.size}
 	}
-	l.pieces.Copying(&w.pieces, func() { m.split(w, w.buffer, &l.pieces) })
+	m.split(w, w.buffer)
+	l.pieces.Copying(&w.pieces, func() { m.number(w, w.buffer, &l.pieces, 0, len(m.stretches)) })
+}
+
+func (l *linker) numberHugeSections() {
+	for i := range l.merges {
+		m := &l.merges[i]
+		if m.size < hugeSection || l.inputs[m.sec].packed {
+			continue
+		}
+		l.eachSpan(len(m.stretches), blockSize/stretchSize, func(w *worker, from, to int) {
+			l.pieces.Begin()
+			defer l.pieces.End(&w.pieces)
+			m.number(w, l.inputs[m.sec].data, &l.pieces, from, to)
+		})
+	}
 }
 
 // guessDistinct returns about how many pieces a section adds. Most debug strings are in many objects,

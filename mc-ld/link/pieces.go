@@ -77,12 +77,20 @@ func zeroBytes(b *[stretchSize]byte) uint64 {
 	return eight(0) | eight(8) | eight(16) | eight(24) | eight(32) | eight(40) | eight(48) | eight(56)
 }
 
-// split divides a section into its pieces, and numbers them. Equal pieces get one number if they are bound for the same
-// output section and have the same alignment.
-func (m *mergeSection) split(w *worker, data []byte, table *intern.Table) {
+// split divides a section into its pieces.
+func (m *mergeSection) split(w *worker, data []byte) {
 	m.stretches = w.stretches.Make((len(data) + stretchSize - 1) / stretchSize)
 	m.pieces = w.symIDs.Make(m.divide(data, m.stretches))
-	text, pieces, start := mem.String(data), m.pieces, 0
+}
+
+// number numbers the pieces that the next one follows in stretches from..to, and with the last stretch the last piece.
+// Equal pieces get one number if they are bound for the same output section and have the same alignment.
+func (m *mergeSection) number(w *worker, data []byte, table *intern.Table, from, to int) {
+	text, pieces, start, first := mem.String(data), m.pieces, 0, uint64(1)
+	if from > 0 {
+		n, offset := m.pieceIndexAt(uint64(from*stretchSize - 1))
+		pieces, start, first = pieces[n:], int(offset), 0
+	}
 	add := func(end int) {
 		class := m.out << 6
 		if m.align > 0 {
@@ -91,14 +99,15 @@ func (m *mergeSection) split(w *worker, data []byte, table *intern.Table) {
 		table.Add(&w.pieces, text[start:end], class, &pieces[0])
 		pieces, start = pieces[1:], end
 	}
-	first := uint64(1)
-	for i := range m.stretches {
+	for i := from; i < to; i++ {
 		for starts := m.stretches[i].bits() &^ first; starts != 0; starts &= starts - 1 {
 			add(i*stretchSize + bits.TrailingZeros64(starts))
 		}
 		first = 0
 	}
-	add(len(text))
+	if to == len(m.stretches) {
+		add(len(text))
+	}
 }
 
 // alignAt returns the log2 of the alignment that the piece at an offset has, and so must keep.
@@ -109,14 +118,19 @@ func (m *mergeSection) alignAt(offset int) uint8 {
 // pieceAt returns the piece that holds an offset, or the nearest if it lies outside the section,
 // and the distance from that piece's start.
 func (m *mergeSection) pieceAt(offset uint64) (id intern.ID, inside uint64) {
-	at := uint64(min(max(int64(offset), 0), int64(m.size)-1))
+	n, start := m.pieceIndexAt(uint64(min(max(int64(offset), 0), int64(m.size)-1)))
+	return m.pieces[n], offset - start
+}
+
+// pieceIndexAt returns the place in m.pieces, and the start, of the piece that holds an offset in the section.
+func (m *mergeSection) pieceIndexAt(at uint64) (index int, start uint64) {
 	n := int(at / stretchSize)
 	starts := m.stretches[n].bits() & (2<<(at%stretchSize) - 1)
 	if starts == 0 { // the piece starts in the last stretch that has fewer before it
 		n = sort.Search(n, func(i int) bool { return m.stretches[i].before == m.stretches[n].before }) - 1
 		starts = m.stretches[n].bits()
 	}
-	return m.pieces[int(m.stretches[n].before)+bits.OnesCount64(starts)-1], offset - uint64(n*stretchSize+bits.Len64(starts)-1)
+	return int(m.stretches[n].before) + bits.OnesCount64(starts) - 1, uint64(n*stretchSize + bits.Len64(starts) - 1)
 }
 
 // piecesAt finds the pieces that start at the offsets, and 0 where none does.

@@ -36,7 +36,10 @@ func TestEveryOffsetFindsItsPiece(t *testing.T) {
 		var w worker
 		table.Init(0, 1)
 		table.Begin()
-		m.split(&w, data, &table)
+		m.split(&w, data)
+		middle := r.IntN(len(m.stretches))
+		m.number(&w, data, &table, middle, len(m.stretches))
+		m.number(&w, data, &table, 0, middle)
 		table.End(&w.pieces)
 		starts = append(starts, len(data))
 		for n := range len(starts) - 1 {

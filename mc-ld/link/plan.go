@@ -206,8 +206,8 @@ func (l *linker) rewrite(site *arch.Site, rels []elf.Rela64, i int, attrs attr) 
 	if site.TookNext, site.Fault = false, ""; site.Reloc.Rewrite == nil {
 		return
 	}
-	if site.Next = nil; i+1 < len(rels) {
-		site.Next = &rels[i+1]
+	if site.ToNext = 0; i+1 < len(rels) {
+		site.ToNext = rels[i+1].Off - rels[i].Off
 	}
 	site.Stacked = i > 0 && rels[i-1].Off == rels[i].Off
 	site.Reloc.Rewrite(site, l.goal(site.Reloc, attrs))
