@@ -51,6 +51,8 @@ type Input struct {
 	Kind InputKind
 	Name string
 	Data []byte // if not nil, the contents of a File, which is then not opened
+	// FromFile says that Data is just what the file at Name holds.
+	FromFile bool
 
 	AsNeeded     bool
 	WholeArchive bool

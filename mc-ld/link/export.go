@@ -20,7 +20,8 @@ type versionState struct {
 	// listBinds says that a shared object's symbols bind to itself unless exportList has them.
 	listBinds bool
 	// verdefs names the versions that the output defines. The first has index firstVersion.
-	verdefs []script.Version
+	verdefs      []script.Version
+	versionLists map[int][2]*script.VersionMatcher // the global and the local names of those that have been asked
 }
 
 const firstVersion = 2
@@ -66,7 +67,7 @@ func (l *linker) readVersionScripts() {
 		patterns = append(patterns, script.Pattern{Text: text, Exact: !glob.HasWildcard(text), CPlusPlus: i >= len(l.cfg.ExportSymbols)})
 	}
 	if len(patterns) > 0 {
-		l.exportList = script.NewVersionMatcher([]script.Version{{Global: patterns}})
+		l.exportList = script.NewNameMatcher(patterns)
 	}
 	l.listBinds = len(l.cfg.DynamicLists)+len(l.cfg.DynamicListSymbols) > 0 || l.cfg.DynamicListData
 }
@@ -151,6 +152,7 @@ func (l *linker) applySymbolVersions() {
 		return
 	}
 	numbers := map[string]int{}
+	l.versionLists = map[int][2]*script.VersionMatcher{}
 	for n, v := range slices.Backward(l.verdefs) {
 		numbers[v.Name] = n
 	}
@@ -173,6 +175,10 @@ func (l *linker) applySymbolVersions() {
 			} else if !known {
 				l.log.errorf("%s: symbol %s has undefined version %s", f, f.symbolName(index), version)
 			}
+			if known && !l.cfg.ExportDynamic && l.versionHides(n, plain) {
+				l.details[id].local = true
+				continue
+			}
 			l.details[id].version = uint16(firstVersion + n)
 			if isDefault {
 				continue
@@ -186,6 +192,20 @@ func (l *linker) applySymbolVersions() {
 			}
 		}
 	}
+}
+
+// versionHides reports whether a version makes a name local. For name@version, no other version has a say.
+func (l *linker) versionHides(n int, name string) bool {
+	v := &l.verdefs[n]
+	if len(v.Local) == 0 {
+		return false
+	}
+	lists, ok := l.versionLists[n]
+	if !ok {
+		lists = [2]*script.VersionMatcher{script.NewNameMatcher(v.Global), script.NewNameMatcher(v.Local)}
+		l.versionLists[n] = lists
+	}
+	return !lists[0].Has(name) && lists[1].Has(name)
 }
 
 // scriptGives reports whether a version script exports a name under a version.
@@ -224,10 +244,7 @@ func (l *linker) exportAttrs(id symID, state symbolState, f *file, sym *elf.Sym6
 	}
 	kind, weak := elf.ST_TYPE(sym.Info), elf.ST_BIND(sym.Info) == elf.STB_WEAK
 	function := kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC
-	listed := l.cfg.DynamicListData && (kind == elf.STT_OBJECT || kind == elf.STT_COMMON)
-	if l.exportList != nil && !listed {
-		_, _, listed = l.exportList.Match(name)
-	}
+	listed := l.cfg.DynamicListData && (kind == elf.STT_OBJECT || kind == elf.STT_COMMON) || l.exportList != nil && l.exportList.Has(name)
 	if l.executable() {
 		if listed || l.cfg.ExportDynamic || state.flags&inShared != 0 {
 			return exported

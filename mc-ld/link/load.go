@@ -115,6 +115,8 @@ func (l *linker) loadInputs() {
 		for i := from; i < to; i++ {
 			if in := &inputs[i]; in.Kind == config.File && in.Data == nil {
 				in.Data, _ = l.open(l.cfg.InSysroot(in.Name)) // addInput reports a failure
+			} else if in.FromFile {
+				l.noteOpened(l.cfg.InSysroot(in.Name), mem.File{Data: in.Data}) // which closing leaves alone
 			} else if in.Kind == config.File && in.Name != "-" {
 				l.noteOpened(l.cfg.InSysroot(in.Name), mem.File{})
 			}

@@ -157,8 +157,9 @@ type sharedNeeds struct {
 
 func (l *linker) reportsSharedNeeds() bool { return l.cfg.ReportShlibUndef.Or(l.executable()) }
 
-// followSharedNeeds follows the dependencies of the shared objects in an executable's link. What they refer to must be
-// exported, and what the direct ones need must be defined somewhere. Indirect ones never serve the program itself.
+// followSharedNeeds follows the dependencies of the shared objects in an executable's link. What they define or refer to
+// must be exported, and what the direct ones need must be defined somewhere.
+// Indirect ones never serve the program itself.
 func (l *linker) followSharedNeeds() {
 	if l.sharedNeeds.files == len(l.files) || !l.reportsSharedNeeds() && !l.executable() {
 		return
@@ -179,14 +180,18 @@ func (l *linker) followSharedNeeds() {
 		}
 	}
 	for _, f := range indirect {
-		for i := f.firstGlobal; int(i) < len(f.syms); i++ {
-			defined := f.syms[i].Shndx != uint16(elf.SHN_UNDEF)
-			if defined && len(missing) == 0 {
+		globals := f.syms[f.firstGlobal:]
+		ids := make([]symID, len(globals))
+		l.eachSpan(len(globals), 256, func(_ *worker, from, to int) {
+			for i := from; i < to; i++ {
+				ids[i] = l.names.Find(mem.CString(f.strtab, globals[i].Name))
+			}
+		})
+		for i, id := range ids {
+			if id == 0 {
 				continue
 			}
-			id := l.names.Find(mem.CString(f.strtab, f.syms[i].Name))
-			l.states[id].flags |= inShared
-			if defined {
+			if l.states[id].flags |= inShared; globals[i].Shndx != uint16(elf.SHN_UNDEF) {
 				delete(missing, id)
 			}
 		}

@@ -108,3 +108,14 @@ func (m *VersionMatcher) Match(name string) (version int, local, ok bool) {
 	}
 	return m.outcomes[rank].version, m.outcomes[rank].local, true
 }
+
+// NewNameMatcher returns a matcher for a plain list of patterns.
+func NewNameMatcher(patterns []Pattern) *VersionMatcher {
+	return NewVersionMatcher([]Version{{Global: patterns}})
+}
+
+// Has reports whether any pattern matches.
+func (m *VersionMatcher) Has(name string) bool {
+	_, _, ok := m.Match(name)
+	return ok
+}

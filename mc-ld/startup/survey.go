@@ -94,7 +94,7 @@ func load(cfg *config.Config, in *config.Input) error {
 	if err != nil {
 		return err
 	}
-	in.Data = contents.Data
+	in.Data, in.FromFile = contents.Data, true
 	return nil
 }
 
@@ -111,7 +111,7 @@ func examine(cfg *config.Config, in *config.Input) (found facts) {
 		if err != nil {
 			return facts{err: fmt.Errorf("%s: %w", in.Name, err)}
 		}
-		in.Data = converted
+		in.Data, in.FromFile = converted, false
 	}
 	if !elffile.Is(in.Data) {
 		// A script such as glibc's libc.so stands in for a shared object.
