@@ -52,14 +52,33 @@ func (l *linker) relocSectionOf(out *layout.Output, count uint64) fileSection {
 		Info: l.shndx[out.ID], Addralign: l.word(), Entsize: size,
 	}
 	return fileSection{Section64: header, name: name, chunks: func(offset uint64) (chunks []chunk) {
-		for _, id := range out.Members {
-			if n := l.relocCount(id) * size; n > 0 {
-				chunks = append(chunks, chunk{offset, n, func(_ *worker, b []byte) { l.writeRelocs(id, b) }})
-				offset += n
+		first, filled := 0, uint64(0)
+		for i, id := range out.Members {
+			if filled += l.relocCount(id) * size; filled >= chunkSize || i == len(out.Members)-1 {
+				some := out.Members[first : i+1]
+				chunks = append(chunks, chunk{offset, filled, func(_ *worker, b []byte) { l.writeMembersRelocs(some, b) }})
+				first, offset, filled = i+1, offset+filled, 0
 			}
 		}
 		return chunks
 	}}
+}
+
+func (l *linker) writeMembersRelocs(members []secID, out []byte) {
+	for i, id := range members {
+		if i+2*lookAhead < len(members) {
+			mem.Prefetch(l.inputs[members[i+2*lookAhead]:][:1])
+			l.prefetchRelocs(members[i+lookAhead])
+			if f := l.files[l.inputs[members[i+lookAhead]].file]; len(f.syms) < 64 { // the rest of a larger one will follow
+				mem.Prefetch(f.syms)
+				mem.Prefetch(f.secs)
+				mem.Prefetch(f.symtab.localIndexes)
+				mem.PrefetchEach(l.details, f.ids)
+				mem.Prefetch(l.secs[f.firstSec:f.endSec])
+			}
+		}
+		out = l.writeRelocs(id, out)
+	}
 }
 
 // outputSymbol returns the symbol and the addend that a relocation has in the output.
@@ -92,7 +111,8 @@ func (l *linker) outputSymbol(f *file, r *elf.Rela64) (index uint32, addend int6
 	return holder.symbol, int64(to.addr-holder.Addr) + r.Addend, true
 }
 
-func (l *linker) writeRelocs(id secID, out []byte) {
+// writeRelocs writes a section's relocations at the start of out, and returns the rest.
+func (l *linker) writeRelocs(id secID, out []byte) []byte {
 	f, size := l.files[l.inputs[id].file], l.enc.RelocSize(l.arch.Rela)
 	l.eachOutputReloc(id, func(r *elf.Rela64, offset uint64) {
 		written := elf.Rela64{Off: l.addr(id) + offset}
@@ -107,6 +127,7 @@ func (l *linker) writeRelocs(id secID, out []byte) {
 		l.enc.PutReloc(out, &written, l.arch.Rela)
 		out = out[size:]
 	})
+	return out
 }
 
 // followRewrite makes an emitted relocation describe code that no longer goes through the GOT.
