@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mc/mc-ld/order"
 	"mc/mc-ld/script"
 )
 
@@ -77,6 +78,10 @@ func (l *Layout) sortGroup(g *group) {
 	if uniform && !byFile && g.rules[0].order.First == script.Unsorted {
 		return
 	}
+	if uniform && !byFile && g.rules[0].order == (script.Order{First: script.ByName}) {
+		l.sortByName(g.members)
+		return
+	}
 	keys := make([]sortable, len(g.members))
 	list := make([]*sortable, len(keys))
 	for i, id := range g.members {
@@ -115,6 +120,22 @@ func (l *Layout) sortGroup(g *group) {
 	}
 	for i, k := range list {
 		g.members[i] = k.id
+	}
+}
+
+// sortByName is the commonest sort, which may take all of a program's functions.
+func (l *Layout) sortByName(members []SectionID) {
+	type named struct {
+		name string
+		id   SectionID
+	}
+	all := make([]named, len(members))
+	for i, id := range members {
+		all[i] = named{l.host.SectionName(id), id}
+	}
+	order.ByText(all, func(n named) string { return n.name })
+	for i := range all {
+		members[i] = all[i].id
 	}
 }
 

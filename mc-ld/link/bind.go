@@ -9,6 +9,7 @@ import (
 	"mc/lib/elffile"
 	"mc/lib/mem"
 	"mc/mc-ld/config"
+	"mc/mc-ld/order"
 )
 
 // attr is a fact about a symbol that decides how references to it are relocated.
@@ -85,7 +86,7 @@ func (l *linker) collectSymbols(keep func(symID) bool) []symID {
 }
 
 func (l *linker) inLinkOrder(ids []symID) []symID {
-	sortByKey(ids, func(id symID) uint64 { return l.defs[id].order() })
+	order.ByKey(ids, func(id symID) uint64 { return l.defs[id].order() })
 	return ids
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"mc/lib/elffile"
 	"mc/lib/mem"
+	"mc/mc-ld/order"
 	"mc/mc-ld/script"
 )
 
@@ -103,7 +104,7 @@ func (l *linker) sizeDynamicSymbols() {
 	}
 	exports := len(ids) - l.firstExport
 	l.buckets = uint32(exports/4 + 1)
-	sortByKey(l.dynsyms, func(s dynsym) uint64 {
+	order.ByKey(l.dynsyms, func(s dynsym) uint64 {
 		if !s.found {
 			return 0
 		}

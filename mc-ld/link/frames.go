@@ -10,6 +10,7 @@ import (
 
 	"mc/lib/mem"
 	"mc/mc-ld/layout"
+	"mc/mc-ld/order"
 )
 
 // .eh_frame is a run of records. An FDE says how to unwind one function, and points back at a CIE, which holds what
@@ -307,5 +308,5 @@ func (l *linker) writeFrameHeader(out []byte) {
 			}
 		}
 	}
-	sortByKey(table, func(e entry) uint64 { return uint64(int64(e.function) - math.MinInt32) })
+	order.ByKey(table, func(e entry) uint64 { return uint64(int64(e.function) - math.MinInt32) })
 }

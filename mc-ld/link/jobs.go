@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"mc/lib/mem"
+	"mc/mc-ld/order"
 )
 
 // chunk is a stretch of the output, and the function that writes every byte of it.
@@ -34,7 +35,7 @@ const (
 // batch joins chunks that lie close together into jobs. limit returns how far one that starts at an offset may reach.
 func batch(chunks []chunk, limit func(offset uint64) uint64) []job {
 	chunks = slices.DeleteFunc(chunks, func(c chunk) bool { return c.size == 0 })
-	sortByKey(chunks, func(c chunk) uint64 { return c.offset })
+	order.ByKey(chunks, func(c chunk) uint64 { return c.offset })
 	var jobs []job
 	for len(chunks) > 0 {
 		j, n := job{offset: chunks[0].offset}, 0

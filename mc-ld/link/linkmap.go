@@ -13,6 +13,7 @@ import (
 
 	"mc/lib/par"
 	"mc/mc-ld/layout"
+	"mc/mc-ld/order"
 )
 
 // writeMap writes the link map and the table of --cref, in the shape of GNU ld's.
@@ -134,8 +135,8 @@ func (l *linker) mapInputs(w *layout.MapWriter) {
 // symbolsBySection returns the global symbols by section and then by address, and where those of each section end.
 func (l *linker) symbolsBySection() (symbols []symID, ends []uint32) {
 	symbols = l.collectSymbols(func(id symID) bool { return l.secs[l.syms[id].sec].Out != 0 })
-	sortByKey(symbols, func(id symID) uint64 { return l.syms[id].addr })
-	sortByKey(symbols, func(id symID) uint64 { return uint64(l.syms[id].sec) })
+	order.ByKey(symbols, func(id symID) uint64 { return l.syms[id].addr })
+	order.ByKey(symbols, func(id symID) uint64 { return uint64(l.syms[id].sec) })
 	ends = make([]uint32, len(l.secs))
 	for _, id := range symbols {
 		ends[l.syms[id].sec]++
@@ -207,7 +208,7 @@ func (l *linker) printCrossReferences(p *par.Printer) {
 		}
 	}
 	ids := l.collectSymbols(func(id symID) bool { return users[id] != nil })
-	slices.SortFunc(ids, func(a, b symID) int { return strings.Compare(l.names.Text[a], l.names.Text[b]) })
+	order.ByText(ids, func(id symID) string { return l.names.Text[id] })
 	fmt.Fprintf(p.Out, "\nCross Reference Table\n\n%-*sFile\n", column, "Symbol")
 	p.Print(len(ids), namesPerBatch, func(s *par.Sheet, i int) {
 		name, files := l.nameOf(ids[i]), users[ids[i]]

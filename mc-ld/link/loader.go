@@ -6,6 +6,7 @@ import (
 
 	"mc/lib/mem"
 	"mc/mc-ld/arch"
+	"mc/mc-ld/order"
 )
 
 // This file writes the relocations that the loader applies. .rela.dyn has the relative ones first, which the loader
@@ -138,9 +139,9 @@ func (l *linker) loaderRelocChunks(offset, end uint64) (chunks []chunk) {
 
 func (l *linker) sortRelatives() {
 	if l.layout.Scripted { // overlays share addresses, and the order must not depend on which worker came first
-		sortByKey(l.relatives, func(run relativeRun) uint64 { return uint64(run.sec) })
+		order.ByKey(l.relatives, func(run relativeRun) uint64 { return uint64(run.sec) })
 	}
-	sortByKey(l.relatives, func(run relativeRun) uint64 { return l.addr(run.sec) })
+	order.ByKey(l.relatives, func(run relativeRun) uint64 { return l.addr(run.sec) })
 }
 
 // prefetchRuns asks for what the runs a little after the first will need.
@@ -213,8 +214,8 @@ func (l *linker) otherRelocs(put func(elf.Rela64)) []elf.Rela64 {
 		to := l.refer(l.files[s.of.file], s.of.index)
 		add(l.pltSlot(s), dyn.IRelative, 0, l.resolverOf(to))
 	}
-	sortByKey(others, func(r elf.Rela64) uint64 { return r.Off })
-	sortByKey(others, func(r elf.Rela64) uint64 {
+	order.ByKey(others, func(r elf.Rela64) uint64 { return r.Off })
+	order.ByKey(others, func(r elf.Rela64) uint64 {
 		if elf.R_TYPE64(r.Info) == dyn.IRelative {
 			return uint64(len(l.dynsyms) + 1)
 		}
@@ -265,7 +266,7 @@ func (l *linker) growPacked() bool {
 		}
 	})
 	places := slices.Concat(parts...)
-	sortByKey(places, func(place uint64) uint64 { return place })
+	order.ByKey(places, func(place uint64) uint64 { return place })
 	word := l.word()
 	span := (8*word - 1) * word
 	for l.packed = l.packed[:0]; len(places) > 0; {

@@ -12,6 +12,7 @@ import (
 
 	"mc/lib/mem"
 	"mc/mc-ld/config"
+	"mc/mc-ld/order"
 )
 
 // sharedInfo is what a shared object has beyond its symbols.
@@ -325,7 +326,7 @@ func (f *file) globalsAt(value uint64) []uint32 {
 		for i := range f.shared.byValue {
 			f.shared.byValue[i] = f.firstGlobal + uint32(i)
 		}
-		sortByKey(f.shared.byValue, valueOf)
+		order.ByKey(f.shared.byValue, valueOf)
 	}
 	all := f.shared.byValue
 	from := sort.Search(len(all), func(i int) bool { return valueOf(all[i]) >= value })

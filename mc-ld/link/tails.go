@@ -1,12 +1,11 @@
 package link
 
 import (
-	"encoding/binary"
 	"slices"
 	"strings"
 
-	"mc/lib/par"
 	"mc/mc-ld/intern"
+	"mc/mc-ld/order"
 	"mc/mc-ld/script"
 )
 
@@ -25,7 +24,6 @@ func (l *linker) sharesTails() bool {
 
 // tailCandidate is a string that may be a tail, or have some.
 type tailCandidate struct {
-	key        uint64
 	piece      intern.ID
 	out, align uint32
 }
@@ -38,14 +36,15 @@ func (l *linker) findTails() (tails []tail) {
 		m := &l.merges[n]
 		l.eachUnplaced(m, func(id intern.ID, align uint8) {
 			if m.isPlainText() && !listed[id] {
-				all, listed[id] = append(all, tailCandidate{0, id, m.out, 1 << min(align, 31)}), true
+				all, listed[id] = append(all, tailCandidate{id, m.out, 1 << min(align, 31)}), true
 			}
 		})
 	}
-	l.sortFromEnd(all, 0)
-	sortByKey(all, func(c tailCandidate) uint64 { return uint64(c.out) })
+	order.ByKey(all, func(c tailCandidate) uint64 { return uint64(c.align) })
+	order.ByTextBackwards(all, func(c tailCandidate) string { return l.pieces.Text[c.piece] })
+	order.ByKey(all, func(c tailCandidate) uint64 { return uint64(c.out) })
 	var whole tailCandidate
-	for _, c := range all {
+	for _, c := range slices.Backward(all) { // each after those that it ends, and after equal ones with more alignment
 		long, short := l.pieces.Text[whole.piece], l.pieces.Text[c.piece]
 		offset := uint32(len(long) - len(short))
 		if c.out == whole.out && strings.HasSuffix(long, short) && (offset|whole.align)%c.align == 0 {
@@ -56,35 +55,4 @@ func (l *linker) findTails() (tails []tail) {
 		}
 	}
 	return tails
-}
-
-// sortFromEnd puts each string after those that it ends, and after equal ones with more alignment.
-// It takes eight bytes at a time. All have the same last depth bytes.
-func (l *linker) sortFromEnd(all []tailCandidate, depth int) {
-	for i := range all {
-		var word [8]byte
-		text := l.pieces.Text[all[i].piece]
-		text = text[max(len(text)-depth-len(word), 0) : len(text)-depth]
-		copy(word[len(word)-len(text):], text)
-		all[i].key = ^binary.LittleEndian.Uint64(word[:])
-	}
-	sortByKey(all, func(c tailCandidate) uint64 { return c.key })
-	var ties [][]tailCandidate
-	for start, end := 0, 1; start < len(all); start, end = end, end+1 {
-		for end < len(all) && all[end].key == all[start].key {
-			end++
-		}
-		if tied := all[start:end]; len(tied) > 1 && len(l.pieces.Text[tied[0].piece]) >= depth+8 {
-			ties = append(ties, tied)
-		} else if len(tied) > 1 {
-			sortByKey(tied, func(c tailCandidate) uint64 { return uint64(^c.align) })
-		}
-	}
-	if len(all) > 1024 {
-		par.For(len(ties), func(i int) { l.sortFromEnd(ties[i], depth+8) })
-		return
-	}
-	for _, tied := range ties {
-		l.sortFromEnd(tied, depth+8)
-	}
 }

@@ -1,4 +1,5 @@
-package link
+// Package order has the stable sorts that are fast on what a linker sorts: addresses, and long names that begin or end alike.
+package order
 
 import (
 	"cmp"
@@ -7,8 +8,8 @@ import (
 	"mc/lib/mem"
 )
 
-// sortByKey sorts stably. Most of what a linker sorts is nearly in order already.
-func sortByKey[T any](items []T, key func(T) uint64) {
+// ByKey sorts stably. Most of what a linker sorts is nearly in order already.
+func ByKey[T any](items []T, key func(T) uint64) {
 	if len(items) < 512 {
 		slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(key(a), key(b)) })
 		return
@@ -39,7 +40,7 @@ func mergeStrays[T any](items []T, key func(T) uint64, count int) {
 			items[kept], kept, highest = item, kept+1, k
 		}
 	}
-	sortByKey(strays, key)
+	ByKey(strays, key)
 	for i, stray := range slices.Backward(strays) {
 		for k := key(stray); kept > 0 && key(items[kept-1]) > k; kept-- {
 			items[kept+i] = items[kept-1]
@@ -48,16 +49,17 @@ func mergeStrays[T any](items []T, key func(T) uint64, count int) {
 	}
 }
 
+type keyed[T any] struct {
+	key  uint64
+	item T
+}
+
 // radixSort sorts by the bits in which the keys differ, five times faster than comparing does on 200,000 addresses.
 func radixSort[T any](items []T, key func(T) uint64, differ uint64) {
-	type keyed struct {
-		key  uint64
-		item T
-	}
-	both := mem.Large[keyed](2 * len(items))
+	both := mem.Large[keyed[T]](2 * len(items))
 	from, to := both[:len(items)], both[len(items):]
 	for i, item := range items {
-		from[i] = keyed{key(item), item}
+		from[i] = keyed[T]{key(item), item}
 	}
 	const digitBits = 11
 	for shift := 0; differ>>shift != 0; shift += digitBits {
