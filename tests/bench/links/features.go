@@ -17,6 +17,7 @@ var features = []link{
 	{name: "shared", about: "LLVM as one shared library", prepare: sharedLLVM, check: loads},
 	{name: "rust-debug", about: "a Rust debug build of 24 crates", prepare: rust, check: rustRuns},
 	{name: "aarch64-thunks", about: "150 MiB of AArch64 code, beyond a branch's reach", prepare: farCalls, check: farCallsRun},
+	{name: "arm-static", about: "all of libstdc++ for 32-bit ARM, static", prepare: armThrower, check: catchesOnARM},
 	{name: "relocatable", about: "-r over LLVM's x86 back end", prepare: relocatable, check: relinks},
 	{name: "icf", about: "clang with --gc-sections --icf=all", prepare: clang("-Wl,--gc-sections,--icf=all"), check: compiles},
 	{name: "version-script", about: "LLVM's x86 back end, shared, under 3,000 names and 300 patterns", prepare: versioned, check: loadsVersioned},
@@ -58,6 +59,13 @@ func sharedLLVM(f *work.Folder) []string {
 }
 
 func loads(out, inputs *work.Folder) { out.Expect(emitted, inputs.Path("load"), "./out") }
+
+func armThrower(f *work.Folder) []string {
+	const compiler = "arm-linux-gnueabihf-g++"
+	return drive(f, compiler, []string{compile(f, "throw.cc", compiler+" -O1")}, whole("-lstdc++"), words("-static"))
+}
+
+func catchesOnARM(out, _ *work.Folder) { out.Expect("caught stoi", "qemu-arm", "./out") }
 
 func relocatable(f *work.Folder) []string {
 	return slices.Concat(words("-m elf_x86_64 -r"), emitter(f), words("--whole-archive"), backEnd(f))
