@@ -195,6 +195,7 @@ func (l *linker) applySymbolVersions() {
 }
 
 // versionHides reports whether a version makes a name local. For name@version, no other version has a say.
+// Nor has a lone "*", as in mold: scripts written for that rely on it, and a spare export breaks nothing.
 func (l *linker) versionHides(n int, name string) bool {
 	v := &l.verdefs[n]
 	if len(v.Local) == 0 {
@@ -202,7 +203,8 @@ func (l *linker) versionHides(n int, name string) bool {
 	}
 	lists, ok := l.versionLists[n]
 	if !ok {
-		lists = [2]*script.VersionMatcher{script.NewNameMatcher(v.Global), script.NewNameMatcher(v.Local)}
+		local := slices.DeleteFunc(slices.Clone(v.Local), func(p script.Pattern) bool { return p.Text == "*" && !p.Exact })
+		lists = [2]*script.VersionMatcher{script.NewNameMatcher(v.Global), script.NewNameMatcher(local)}
 		l.versionLists[n] = lists
 	}
 	return !lists[0].Has(name) && lists[1].Has(name)
