@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"fmt"
 	"slices"
+	"sync"
 
 	"mc/lib/elffile"
 	"mc/lib/mem"
@@ -124,20 +125,30 @@ func (l *linker) nearest(key thunkKey, addr uint64) *thunk {
 
 const anywhere = 1 << 62
 
-// destinations returns bounds on the symbols that branches may go to.
+// destinations returns bounds on the loaded sections and the global symbols, which may lie outside them.
 func (l *linker) destinations() (low, high uint64) {
 	if l.layout.Scripted || l.absoluteBranch {
 		return 0, anywhere
 	}
 	low = ^uint64(0)
-	for _, out := range l.layout.Outputs {
-		if out.Flags&elf.SHF_ALLOC != 0 && out.Type != elf.SHT_NOBITS {
-			low, high = min(low, out.Addr), max(high, out.Addr+out.Size)
+	var mu sync.Mutex
+	l.eachSymbol(func(_ *worker, from, to symID) {
+		least, most := ^uint64(0), uint64(0)
+		for _, s := range l.syms[from:to] {
+			if s.sec != 0 && s.attrs&discarded == 0 {
+				least, most = min(least, s.addr), max(most, s.addr)
+			}
 		}
+		mu.Lock()
+		defer mu.Unlock()
+		low, high = min(low, least), max(high, most)
+	})
+	for id := range l.scripted {
+		low, high = min(low, l.syms[id].addr), max(high, l.syms[id].addr)
 	}
-	for _, id := range l.own.ids {
-		if l.scripted[id] != nil { // --defsym may put one anywhere
-			low, high = min(low, l.syms[id].addr), max(high, l.syms[id].addr)
+	for _, out := range l.layout.Outputs {
+		if out.Flags&elf.SHF_ALLOC != 0 {
+			low, high = min(low, out.Addr), max(high, out.Addr+out.Size)
 		}
 	}
 	return min(low, high), high
@@ -155,11 +166,12 @@ const margin = 256 << 10
 type survey struct {
 	watched []secID  // the sections with a branch that is not safely within reach
 	bounds  []uint64 // the start and size of each output section at the time
+	added   uint64   // the size of the thunks added since, which padding may hide from those
 }
 
 // isStale reports whether sections may have moved by more than the margin since the survey.
 func (l *linker) isStale(s *survey) bool {
-	if len(s.bounds) != 2*len(l.layout.Outputs) {
+	if len(s.bounds) != 2*len(l.layout.Outputs) || s.added > margin/2 {
 		return true
 	}
 	distance := func(a, b uint64) uint64 { return max(a, b) - min(a, b) }
@@ -225,7 +237,7 @@ func (s *strandedBranches) add(b *branch, want thunkKey) {
 }
 
 // findStranded lists the branches of a section that need something that is not there yet.
-// It reports whether all are in reach with the margin to spare. No symbol is further away than farthest.
+// It reports whether all are in reach with the margin to spare. No global symbol is further away than farthest.
 func (l *linker) findStranded(w *worker, stranded *strandedBranches, id secID, farthest uint64) (safe bool) {
 	in, kinds := &l.inputs[id], l.arch.Relocs
 	if !l.isHost(id) {
@@ -238,15 +250,15 @@ func (l *linker) findStranded(w *worker, stranded *strandedBranches, id secID, f
 		if kind.Branch == nil || !kind.Branch.Extensible || !fits(r.Off, kind, in.data) {
 			continue
 		}
-		if uint64(r.Addend+margin) < 2*margin && kind.Branch.ReachesAll(in.data[r.Off:], farthest) {
-			continue
-		}
-		if in.file != w.prefetched {
-			w.prefetched = in.file
-			mem.PrefetchEach(l.syms, cacheful(f.ids))
-			mem.PrefetchEach(l.details, cacheful(f.ids))
-		}
 		if global := elf.R_SYM64(r.Info) - f.firstGlobal; int(global) < len(f.ids) {
+			if uint64(r.Addend+margin) < 2*margin && kind.Branch.ReachesAll(in.data[r.Off:], farthest) {
+				continue
+			}
+			if in.file != w.prefetched {
+				w.prefetched = in.file
+				mem.PrefetchEach(l.syms, cacheful(f.ids))
+				mem.PrefetchEach(l.details, cacheful(f.ids))
+			}
 			if to, ok := l.usualDestination(f.ids[global]); ok && kind.Branch.IsStraight(in.data[r.Off:], addr+r.Off, to+uint64(r.Addend), margin) {
 				continue
 			}

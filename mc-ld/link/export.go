@@ -175,15 +175,17 @@ func (l *linker) applySymbolVersions() {
 			} else if !known {
 				l.log.errorf("%s: symbol %s has undefined version %s", f, f.symbolName(index), version)
 			}
-			if known && !l.cfg.ExportDynamic && l.versionHides(n, plain) {
-				l.details[id].local = true
-				continue
+			switch d := &l.details[id]; {
+			case known && !l.cfg.ExportDynamic && l.versionHides(n, plain):
+				d.local = true
+			case isDefault:
+				d.version = uint16(firstVersion + n)
+			default:
+				d.version = uint16(firstVersion+n) | versionHidden
 			}
-			l.details[id].version = uint16(firstVersion + n)
 			if isDefault {
 				continue
 			}
-			l.details[id].version |= versionHidden
 			// After ".symver f, f@V" the object has both names, and only the versioned one is exported.
 			// The same goes for another f that a version script would make a second f@V.
 			if twin := l.names.Find(plain); l.states[twin].rank > sharedDef && l.details[twin].version == 0 &&
@@ -195,7 +197,7 @@ func (l *linker) applySymbolVersions() {
 }
 
 // versionHides reports whether a version makes a name local. For name@version, no other version has a say.
-// Nor has a lone "*", as in mold: scripts written for that rely on it, and a spare export breaks nothing.
+// Nor has a lone "*", though it has for GNU ld: scripts written for mold rely on that, and a spare export breaks no link.
 func (l *linker) versionHides(n int, name string) bool {
 	v := &l.verdefs[n]
 	if len(v.Local) == 0 {

@@ -116,7 +116,7 @@ func (l *linker) loadInputs() {
 			if in := &inputs[i]; in.Kind == config.File && in.Data == nil {
 				in.Data, _ = l.open(l.cfg.InSysroot(in.Name)) // addInput reports a failure
 			} else if in.FromFile {
-				l.noteOpened(l.cfg.InSysroot(in.Name), mem.File{Data: in.Data}) // which closing leaves alone
+				l.noteOpened(l.cfg.InSysroot(in.Name), mem.File{Data: in.Data}) // for its size; the caller owns the memory
 			} else if in.Kind == config.File && in.Name != "-" {
 				l.noteOpened(l.cfg.InSysroot(in.Name), mem.File{})
 			}

@@ -91,6 +91,7 @@ func (l *linker) addThunk(t thunk, near secID, addr uint64, bits uint8) *thunk {
 	}
 	t.host, t.at = p.host, p.end
 	p.thunks, p.end = append(p.thunks, &t), p.end+uint64(t.form.Size)
+	l.survey.added += uint64(t.form.Size)
 	l.thunks[t.digest()] = append(l.thunks[t.digest()], &t)
 	return &t
 }

@@ -15,7 +15,7 @@ func ByText[T any](items []T, text func(T) string) {
 	})
 }
 
-// ByTextBackwards is ByText for texts read from their ends.
+// ByTextBackwards is ByText for texts read from their ends. They too may end in a zero.
 func ByTextBackwards[T any](items []T, text func(T) string) {
 	byWords(items, func(item T, depth int) uint64 {
 		var word [8]byte
@@ -50,7 +50,7 @@ func sortFrom[T any](all []keyed[T], depth int, word func(T, int) uint64) {
 		for end < len(all) && all[end].key == all[start].key {
 			end++
 		}
-		if end > start+1 && uint8(all[start].key) != 0 {
+		if end > start+1 && uint8(all[start].key) != 0 { // the texts may go on
 			ties = append(ties, all[start:end])
 		}
 	}
