@@ -5,4 +5,5 @@ BENCH ?= -runs 9 -markdown build/bench.md -chart docs/performance.svg
 .PHONY: bench
 bench: all
 	$(GO) build -o build/bench ./tests/bench
+	$(GO) build -o build/bench-host ./tests/bench/host
 	build/bench $(BENCH)

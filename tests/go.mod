@@ -26,6 +26,7 @@ require (
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724 // indirect
 	github.com/klauspost/compress v1.21.0 // indirect
 	mc/mc-as v0.0.0
+	mc/mc-lower v0.0.0
 	mc/mc-run v0.0.0
 )
 
@@ -34,3 +35,5 @@ replace mc/mc-ld => ../mc-ld
 replace mc/mc-run => ../mc-run
 
 replace mc/mc-as => ../mc-as
+
+replace mc/mc-lower => ../mc-lower

@@ -24,6 +24,7 @@ var sources embed.FS
 var (
 	everyday = &measure.Group{Suite: "link", Title: "Linking programs"}
 	wider    = &measure.Group{Suite: "link", Title: "Linking at scale and with options"}
+	imported = &measure.Group{Suite: "link", Title: "Linking from Go"}
 	split    = &measure.Group{Suite: "link", Title: "Serial share of a link", Kind: measure.Alone}
 )
 
@@ -33,6 +34,7 @@ type link struct {
 	prepare     func(*work.Folder) []string                 // makes the inputs, and returns the linker's arguments
 	check       func(out *work.Folder, inputs *work.Folder) // tries the file "out"
 	script      bool                                        // mold has no SECTIONS command
+	imported    bool                                        // ours is ../host, not the command
 }
 
 // Workloads lists the suite.
@@ -43,6 +45,12 @@ func Workloads() []measure.Workload {
 	}
 	for _, l := range features {
 		all = append(all, measure.Workload{Name: l.name, Group: wider, About: l.about, Measure: l.race})
+	}
+	for _, l := range programs {
+		if slices.Contains([]string{"hello", "python-debug", "clang"}, l.name) {
+			l.imported = true
+			all = append(all, measure.Workload{Name: "go-" + l.name, Group: imported, About: l.about, Measure: l.race})
+		}
 	}
 	return append(all, measure.Workload{Name: "clang-serial", Group: split, About: "clang on one thread", Measure: serialShare})
 }
@@ -70,6 +78,9 @@ func (l link) race(site *work.Site, runs int) (measure.Result, error) {
 		return e
 	}
 	entrants := []measure.Entrant{entrant("mc-ld", site.Tool("mc-ld"))}
+	if ours := &entrants[0]; l.imported {
+		ours.Steps[0], ours.NoFork = slices.Replace(ours.Steps[0], 0, 1, site.Host(), "link"), false
+	}
 	if !l.script {
 		entrants = append(entrants, entrant("mold", site.Peer("mold")))
 	}

@@ -15,13 +15,14 @@ var sources embed.FS
 var (
 	binutils  = &measure.Group{Suite: "tools", Title: "Archiving and reading"}
 	compiling = &measure.Group{Suite: "tools", Title: "Compiling and running"}
+	imported  = &measure.Group{Suite: "tools", Title: "Compiling, calling and reading from Go"}
 	rates     = &measure.Group{Suite: "tools", Title: "Throughput", Kind: measure.Alone}
 	computing = &measure.Group{Suite: "tools", Title: "Compiled programs"}
 )
 
 // Workloads lists the suite.
 func Workloads() []measure.Workload {
-	return slices.Concat(archiving(), reading(), building(), throughput(), programs())
+	return slices.Concat(archiving(), reading(), building(), packages(), throughput(), programs())
 }
 
 // copyIn writes a file of testdata to f, and returns its path.

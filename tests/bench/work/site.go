@@ -20,30 +20,34 @@ const LLVM = "/usr/lib/llvm-19"
 
 // needs maps each Debian package to a file or program that shows it to be present.
 var needs = map[string]string{
-	"binutils":              "readelf",
-	"g++":                   "g++",
-	"gcc-aarch64-linux-gnu": "aarch64-linux-gnu-gcc",
-	"libc6-dev-arm64-cross": "/usr/aarch64-linux-gnu/lib/libc.a",
-	"libclang-19-dev":       LLVM + "/lib/libclangAST.a",
-	"libedit-dev":           "/usr/include/histedit.h",
-	"libexpat1-dev":         "/usr/include/expat.h",
-	"libffi-dev":            "/usr/lib/x86_64-linux-gnu/libffi.so",
-	"libncurses-dev":        "/usr/include/curses.h",
-	"libpython3.11-dbg":     "/usr/lib/python3.11/config-3.11d-x86_64-linux-gnu/python.o",
-	"libpython3.11-dev":     "/usr/lib/python3.11/config-3.11-x86_64-linux-gnu/python.o",
-	"libstdc++6-12-dbg":     "/usr/lib/x86_64-linux-gnu/debug/libstdc++.a",
-	"libxml2-dev":           "/usr/include/libxml2",
-	"libz3-dev":             "/usr/include/z3.h",
-	"libzstd-dev":           "/usr/include/zstd.h",
-	"llvm-19-dev":           LLVM + "/lib/libLLVMCore.a",
-	"qemu-user":             "qemu-aarch64",
-	"rustc":                 "rustc",
-	"time":                  "/usr/bin/time",
-	"zlib1g-dev":            "/usr/include/zlib.h",
+	"binutils":                "readelf",
+	"g++":                     "g++",
+	"g++-arm-linux-gnueabihf": "arm-linux-gnueabihf-g++",
+	"gcc-aarch64-linux-gnu":   "aarch64-linux-gnu-gcc",
+	"libc6-dev-arm64-cross":   "/usr/aarch64-linux-gnu/lib/libc.a",
+	"libclang-19-dev":         LLVM + "/lib/libclangAST.a",
+	"libedit-dev":             "/usr/include/histedit.h",
+	"libexpat1-dev":           "/usr/include/expat.h",
+	"libffi-dev":              "/usr/lib/x86_64-linux-gnu/libffi.so",
+	"libncurses-dev":          "/usr/include/curses.h",
+	"libpython3.11-dbg":       "/usr/lib/python3.11/config-3.11d-x86_64-linux-gnu/python.o",
+	"libpython3.11-dev":       "/usr/lib/python3.11/config-3.11-x86_64-linux-gnu/python.o",
+	"libstdc++6-12-dbg":       "/usr/lib/x86_64-linux-gnu/debug/libstdc++.a",
+	"libxml2-dev":             "/usr/include/libxml2",
+	"libz3-dev":               "/usr/include/z3.h",
+	"libzstd-dev":             "/usr/include/zstd.h",
+	"llvm-19-dev":             LLVM + "/lib/libLLVMCore.a",
+	"qemu-user":               "qemu-aarch64",
+	"rustc":                   "rustc",
+	"time":                    "/usr/bin/time",
+	"zlib1g-dev":              "/usr/include/zlib.h",
 }
 
 // Tool returns the path of one of our tools.
 func (s *Site) Tool(name string) string { return filepath.Join(s.Root, "bin", name) }
+
+// Host returns the path of the program that imports the tools.
+func (s *Site) Host() string { return filepath.Join(s.Root, "bench-host") }
 
 // Peer returns the path of a linker from conda-forge, whose releases are years newer than Debian's.
 func (s *Site) Peer(name string) string { return filepath.Join(s.Cache, "peers", "bin", name) }
