@@ -195,4 +195,3 @@ func (l *linker) serve(at site) {
 		l.addThunk(thunk{thunkKey: pad, site: at}, b.symbol.sec, b.to, arch.ARM64Jump.Bits)
 	}
 }
-
