@@ -72,7 +72,7 @@ func (p *bodyParser) parse(file *parser, f *Func, body extent) *diag.Error {
 	text := file.text[:body.end]
 	// Each instruction takes a line and several bytes. Only a list of raw numbers outgrows the estimate.
 	lines := min(strings.Count(text[body.start:], "\n"), (body.end-body.start)/8)
-	blocks := strings.Count(text[body.start:], "\n@")
+	blocks := min(strings.Count(text[body.start:], "\n@"), lines)
 	p.scanner = scanner{source: file.source, text: text, end: body.start, joinLines: true}
 	p.file, p.instrs, p.labelUses = file, make([]Instr, 0, lines), mem.Room(p.labelUses, blocks)
 	p.fn = Func{

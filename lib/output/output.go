@@ -132,11 +132,12 @@ type appender struct {
 }
 
 func (a *appender) Write(b []byte) (int, error) {
-	if a.size += int64(len(b)); !a.file.Stream && len(b) > 0 {
-		if err := reserve(a.file.File, a.size-int64(len(b)), int64(len(b))); err != nil {
+	if !a.file.Stream && len(b) > 0 {
+		if err := reserve(a.file.File, a.size, int64(len(b))); err != nil {
 			return 0, err
 		}
 	}
+	a.size += int64(len(b))
 	return a.file.Write(b)
 }
 

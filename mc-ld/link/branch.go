@@ -84,12 +84,7 @@ func (l *linker) thunkFor(b *branch) thunkKey {
 
 // thunkInReach returns a thunk with the key that serves a branch, or nil.
 func (l *linker) thunkInReach(b *branch, key thunkKey) *thunk {
-	for _, t := range l.thunks[key.digest()] {
-		if t.thunkKey == key && b.Reaches(b.code, b.place, l.entryOf(t)) {
-			return t
-		}
-	}
-	return nil
+	return l.findThunk(key, func(t *thunk) bool { return b.Reaches(b.code, b.place, l.entryOf(t)) })
 }
 
 // padFor returns the key of the landing pads for a branch's destination, if a thunk may not jump straight there.
@@ -112,12 +107,7 @@ func withinJump(a, b uint64) bool { return arch.ARM64Jump.Reaches(nil, min(a, b)
 
 // nearest returns a thunk with a key that is withinJump of an address, or nil.
 func (l *linker) nearest(key thunkKey, addr uint64) *thunk {
-	for _, t := range l.thunks[key.digest()] {
-		if t.thunkKey == key && withinJump(addr, l.entryOf(t)) {
-			return t
-		}
-	}
-	return nil
+	return l.findThunk(key, func(t *thunk) bool { return withinJump(addr, l.entryOf(t)) })
 }
 
 func isCode(flags elf.SectionFlag) bool {

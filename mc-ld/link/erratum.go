@@ -2,7 +2,6 @@ package link
 
 import (
 	"debug/elf"
-	"slices"
 	"strings"
 
 	"mc/lib/mem"
@@ -72,7 +71,7 @@ func (l *linker) addDetours() {
 
 func (l *linker) addDetour(form *arch.Thunk, id secID, offset uint64) {
 	key, place := thunkKey{form: form, symbol: symbolRef{0, uint32(id)}, offset: offset}, l.addr(id)+offset
-	if slices.ContainsFunc(l.thunks[key.digest()], func(t *thunk) bool { return t.thunkKey == key }) {
+	if l.findThunk(key, func(*thunk) bool { return true }) != nil {
 		return
 	}
 	t := l.addThunk(thunk{thunkKey: key, site: site{sec: id, rel: &elf.Rela64{Off: offset}}}, id, place, arch.ARM64Jump.Bits)

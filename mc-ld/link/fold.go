@@ -204,9 +204,7 @@ func (f *folder) hashContents(w *worker, c *candidate) {
 	sec, in := &f.secs[c.sec], &f.inputs[c.sec]
 	file := f.files[in.file]
 	if w.prefetched != file.id { // candidates come by file
-		w.prefetched = file.id
-		mem.PrefetchEach(f.syms, cacheful(file.ids))
-		mem.PrefetchEach(f.details, cacheful(file.ids))
+		f.prefetchGlobalsOf(w, file)
 		prefetchTable(file.syms[:file.firstGlobal])
 	}
 	w.indexes = w.indexes[:0]

@@ -37,11 +37,8 @@ func isInOrder(rels []elf.Rela64) bool {
 	const span = 1 << 14
 	var disordered atomic.Bool
 	par.For((len(rels)+span-1)/span, func(n int) {
-		for some := rels[n*span : min(len(rels), (n+1)*span+1)]; len(some) > 1; some = some[1:] {
-			if some[0].Off > some[1].Off {
-				disordered.Store(true)
-				return
-			}
+		if !slices.IsSortedFunc(rels[n*span:min(len(rels), (n+1)*span+1)], byPlace) { // with the first of the next span
+			disordered.Store(true)
 		}
 	})
 	return !disordered.Load()

@@ -78,9 +78,11 @@ func (l *linker) readLines(f *file) *lineTable {
 
 // relocateAlone returns a debug section with its references to the same file's sections filled in.
 func (l *linker) relocateAlone(f *file, id secID, bases []uint64) []byte {
-	data := slices.Clone(l.inputs[id].data)
-	if l.inputs[id].packed {
-		data = l.unpack(&l.inputs[id], nil)
+	var data []byte
+	if in := &l.inputs[id]; in.packed {
+		data = l.unpack(in, nil)
+	} else {
+		data = slices.Clone(in.data)
 	}
 	for _, r := range l.inputs[id].rels {
 		kind, index := l.relocKind(&r), elf.R_SYM64(r.Info)

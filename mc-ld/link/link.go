@@ -112,7 +112,6 @@ type worker struct {
 	// Scratch.
 	chosen                       [2][]symtabEntry
 	symbols                      []elf.Sym64
-	places                       []uint64
 	someRecords                  []frameRecord
 	indexes, shndxs, nameOffsets []uint32
 	buffer, packed               []byte

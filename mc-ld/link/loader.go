@@ -247,17 +247,21 @@ func (l *linker) growPacked() bool {
 	}
 	l.sortRelatives()
 	parts := make([][]uint64, len(l.relatives)/runsPerSpan+2)
-	l.eachSpan(len(l.relatives), runsPerSpan, func(w *worker, from, to int) {
-		w.places = w.places[:0]
+	l.eachSpan(len(l.relatives), runsPerSpan, func(_ *worker, from, to int) {
+		count := 0
+		for _, run := range l.relatives[from:to] {
+			count += len(run.indexes) - int(run.unpacked)
+		}
+		part := make([]uint64, 0, count)
 		for n, run := range l.relatives[from:to] {
 			l.prefetchRuns(l.relatives[from+n : to])
 			for _, i := range run.indexes {
 				if r := &l.inputs[run.sec].rels[i]; l.packs(run.sec, r) {
-					w.places = append(w.places, l.addr(run.sec)+r.Off)
+					part = append(part, l.addr(run.sec)+r.Off)
 				}
 			}
 		}
-		parts[from/runsPerSpan] = slices.Clone(w.places)
+		parts[from/runsPerSpan] = part
 	})
 	inGOT := &parts[len(parts)-1]
 	l.eachGOTWord(func(slot uint32, _ uint64, typ uint32, _ symID) {

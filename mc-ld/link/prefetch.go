@@ -50,6 +50,13 @@ func prefetchTable[T any](table []T) {
 	}
 }
 
+// prefetchGlobalsOf asks for where the global symbols of the file that a worker turns to are defined.
+func (l *linker) prefetchGlobalsOf(w *worker, f *file) {
+	w.prefetched = f.id
+	mem.PrefetchEach(l.syms, cacheful(f.ids))
+	mem.PrefetchEach(l.details, cacheful(f.ids))
+}
+
 // prefetchTargets asks for what relocating a section will look up, in no particular order.
 // more says that the sections after it are from its file too.
 func (l *linker) prefetchTargets(w *worker, in *input, flags elf.SectionFlag, more bool) {

@@ -20,10 +20,10 @@ type secID = layout.SectionID
 type inputKind uint8
 
 const (
-	copied    inputKind = iota
-	merged              // split into pieces, of which duplicates are dropped; extra indexes l.merges
-	frames              // .eh_frame; extra is its first record in the file's frames
-	generated           // made by the linker; its number indexes l.made.all
+	copied    inputKind = iota // for an ARM unwind index, extra is the code that it describes
+	merged                     // split into pieces, of which duplicates are dropped; extra indexes l.merges
+	frames                     // .eh_frame; extra is its first record in the file's frames
+	generated                  // made by the linker; its number indexes l.made.all
 )
 
 // input is what the linker knows of a section beyond what layout does.

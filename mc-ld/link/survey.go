@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"mc/lib/mem"
 	"mc/mc-ld/arch"
 )
 
@@ -140,9 +139,7 @@ func (l *linker) findStranded(w *worker, stranded *strandedBranches, id secID, f
 				continue
 			}
 			if in.file != w.prefetched {
-				w.prefetched = in.file
-				mem.PrefetchEach(l.syms, cacheful(f.ids))
-				mem.PrefetchEach(l.details, cacheful(f.ids))
+				l.prefetchGlobalsOf(w, f)
 			}
 			if to, ok := l.usualDestination(f.ids[global]); ok && kind.Branch.IsStraight(in.data[r.Off:], addr+r.Off, to+uint64(r.Addend), margin) {
 				continue

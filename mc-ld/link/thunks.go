@@ -58,6 +58,16 @@ type pool struct {
 	thunks []*thunk
 }
 
+// findThunk returns the first thunk with a key that will do, or nil.
+func (l *linker) findThunk(key thunkKey, willDo func(*thunk) bool) *thunk {
+	for _, t := range l.thunks[key.digest()] {
+		if t.thunkKey == key && willDo(t) {
+			return t
+		}
+	}
+	return nil
+}
+
 // entryOf returns the destination that leads into a thunk.
 func (l *linker) entryOf(t *thunk) uint64 {
 	if t.form.Thumb {

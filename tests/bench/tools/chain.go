@@ -42,9 +42,15 @@ func sourceToObject(site *work.Site, runs int) (measure.Result, error) {
 func runObject(site *work.Site, runs int) (measure.Result, error) {
 	args, err := links.ResponseFile(site, "hello")
 	f := &work.Folder{Dir: filepath.Dir(args), Err: err}
-	mold := measure.Enter(site, f, "mold", measure.Printed(greeting), []string{site.Peer("mold"), "@" + args, "-o", "out"}, []string{"./out"})
+	return raceMold(site, f, runs, greeting, args, []string{site.Tool("mc-run"), f.Path("hello.o")})
+}
+
+// raceMold times a command that runs an object, beside linking it with mold and running the result.
+func raceMold(site *work.Site, f *work.Folder, runs int, prints, responseFile string, command []string) (measure.Result, error) {
+	check := measure.Printed(prints)
+	mold := measure.Enter(site, f, "mold", check, []string{site.Peer("mold"), "@" + responseFile, "-o", "out"}, []string{"./out"})
 	mold.NoFork = true
-	return measure.Contest(f, runs, measure.Enter(site, f, "mc", measure.Printed(greeting), []string{site.Tool("mc-run"), f.Path("hello.o")}), mold)
+	return measure.Contest(f, runs, measure.Enter(site, f, "mc", check, command), mold)
 }
 
 func throughput() []measure.Workload {

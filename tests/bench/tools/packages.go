@@ -39,10 +39,7 @@ func hostCalls(functions int) func(*work.Site, int) (measure.Result, error) {
 		hello, err := links.ResponseFile(site, "hello")
 		f.Fail(err)
 		args := f.Write("args", strings.Replace(f.Read(hello), filepath.Join(filepath.Dir(hello), "hello.o"), f.Path("in.o"), 1))
-		check := measure.Printed(program.Output())
-		mold := measure.Enter(site, f, "mold", check, []string{site.Peer("mold"), "@" + args, "-o", "out"}, []string{"./out"})
-		mold.NoFork = true
-		return measure.Contest(f, runs, measure.Enter(site, f, "mc", check, []string{site.Host(), "call", f.Path("in.o")}), mold)
+		return raceMold(site, f, runs, program.Output(), args, []string{site.Host(), "call", f.Path("in.o")})
 	}
 }
 
